@@ -1,0 +1,1 @@
+"""Groundgraph: a lasting, metric model of a real place, with answers by computation."""

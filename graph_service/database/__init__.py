@@ -1,0 +1,1 @@
+"""Neo4j: the embedded server, Bolt, migrations and the Cypher library."""

@@ -1,0 +1,90 @@
+"""Reads `cypher/`: joins fragments into queries, and parses the procedures' headers.
+
+A line `// include NAME` stands for `fragments/NAME.cypher`. When a query is asked for a past time,
+`fragments/NAME.past.cypher` takes that fragment's place, where there is one.
+A name from `constants.toml` stands for its value.
+"""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, LiteralString
+
+from graph_service.resources import CYPHER
+
+WHY_EMPTY = "reads/why_empty"
+"""Run when a procedure gives no rows, with its arguments as the map `$arguments`. A row's `problem` is an error."""
+
+_INCLUDE = re.compile(r"^[ \t]*// include (\w+)$", re.MULTILINE)
+_STRING_COMMENT_OR_NAME = re.compile(r"""'[^'\n]*'|"[^"\n]*"|//.*|\b[A-Z][A-Z_]*\b""")
+_SIGNATURE = re.compile(r"ground\.(\w+)\((.*)\) :: \((.*)\)")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A parameter or a column. `type` is Cypher's name for it; an optional parameter defaults to null."""
+
+    name: str
+    type: str
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Procedure:
+    name: str
+    parameters: tuple[Field, ...]
+    columns: tuple[Field, ...]
+    description: str
+
+    @property
+    def query_name(self) -> str:
+        return f"procedures/{self.name}"
+
+
+@cache
+def constants() -> dict[str, Any]:
+    return tomllib.loads((CYPHER / "constants.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def query_text(name: str, *, past: bool = False) -> LiteralString:
+    """The query in `cypher/NAME.cypher`, whole and on one line, since it crosses the wire with every call."""
+    source = _with_fragments(CYPHER / f"{name}.cypher", past)
+    return "CYPHER 5 " + " ".join(_STRING_COMMENT_OR_NAME.sub(_expanded, source).split())
+
+
+@cache
+def procedures() -> dict[str, Procedure]:
+    return {path.stem: _parse_header(path) for path in sorted((CYPHER / "procedures").glob("*.cypher"))}
+
+
+def _with_fragments(path: Path, past: bool) -> str:
+    def fragment(include: re.Match[str]) -> str:
+        for_past = CYPHER / "fragments" / f"{include[1]}.past.cypher"
+        chosen = for_past if past and for_past.exists() else for_past.with_name(f"{include[1]}.cypher")
+        return _with_fragments(chosen, past)
+
+    return _INCLUDE.sub(fragment, path.read_text(encoding="utf-8"))
+
+
+def _expanded(token: re.Match[str]) -> str:
+    return "" if token[0].startswith("//") else str(constants().get(token[0], token[0]))
+
+
+def _parse_header(path: Path) -> Procedure:
+    header = []
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if not line.startswith("// ") or _INCLUDE.match(line):
+            break
+        header.append(line.removeprefix("// "))
+    signature = _SIGNATURE.fullmatch(header[0])
+    if signature is None or signature[1] != path.stem:
+        raise ValueError(f"{path.name} must begin with `// ground.{path.stem}(PARAMETERS) :: (COLUMNS)`")
+    return Procedure(path.stem, _parse_fields(signature[2]), _parse_fields(signature[3]), " ".join(header[1:]))
+
+
+def _parse_fields(text: str) -> tuple[Field, ...]:
+    declared = (part.split(" :: ") for part in text.split(", "))
+    return tuple(Field(name.removesuffix(" = null"), type_, name.endswith(" = null")) for name, type_ in declared)

@@ -1,0 +1,36 @@
+"""Every error that Groundgraph raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GroundgraphError(Exception):
+    """The message says where, what, and what to do."""
+
+
+class BadInput(GroundgraphError):
+    """The caller must change something. Nothing was written."""
+
+
+class NotFound(BadInput):
+    """A world, id, label or other name that nothing knows."""
+
+    @classmethod
+    def among(cls, what: str, name: str, known: Iterable[str]) -> "NotFound":
+        names = sorted(set(known))
+        if matches := get_close_matches(name, names, n=3):
+            return cls(f'Unknown {what} "{name}". Did you mean {_quoted(matches, " or ")}?')
+        some = f" Known: {_quoted(names[:10], ', ')}{', ...' if len(names) > 10 else '.'}" if names else ""
+        return cls(f'Unknown {what} "{name}".{some}')
+
+
+class Unavailable(GroundgraphError):
+    """Neo4j, a download or a model failed. The same call may succeed later."""
+
+
+class StoreTooNew(GroundgraphError):
+    """The store was written by a later release."""
+
+
+def _quoted(names: list[str], separator: str) -> str:
+    return separator.join(f'"{name}"' for name in names)

@@ -1,0 +1,1 @@
+"""Turns files and sensor data into observations."""
