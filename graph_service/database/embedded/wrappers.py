@@ -1,0 +1,92 @@
+"""Writes what goes into the procedures jar: a Java wrapper for each header, and the query texts."""
+
+import json
+from pathlib import Path
+
+from graph_service.database import library
+from graph_service.database.library import Field, Procedure
+
+_JAVA_TYPES = {
+    "STRING": "String",
+    "FLOAT": "Double",
+    "INTEGER": "Long",
+    "BOOLEAN": "Boolean",
+    "ANY": "Object",
+    "MAP": "Map<String, Object>",
+    "NODE": "Node",
+}
+
+_CLASS = """\
+package groundgraph;
+
+import java.util.*;
+import java.util.stream.Stream;
+import org.neo4j.graphdb.Node;
+import org.neo4j.graphdb.Transaction;
+import org.neo4j.procedure.*;
+
+@SuppressWarnings("unchecked")
+public class Procedures {{
+    @Context
+    public Transaction transaction;
+{wrappers}}}
+"""
+
+_WRAPPER = """
+    public record {name}Row({columns}) {{}}
+
+    @Procedure(name = "ground.{name}", mode = Mode.READ)
+    @Description({description})
+    public Stream<{name}Row> {name}Rows({parameters}) {{
+        var arguments = new HashMap<String, Object>();
+        {arguments}
+        return Queries.rows(transaction, "{query_name}", arguments).map(row -> new {name}Row({values}));
+    }}
+"""
+
+
+def java_sources() -> dict[str, str]:
+    return {
+        "Procedures.java": _CLASS.format(wrappers="".join(map(_wrapper, library.procedures().values()))),
+        "Queries.java": Path(__file__).with_name("Queries.java").read_text(encoding="utf-8"),
+    }
+
+
+def query_resources() -> dict[str, str]:
+    """By path in the jar. They are not string constants, which Java limits to 64 kB."""
+    names = [library.WHY_EMPTY, *(procedure.query_name for procedure in library.procedures().values())]
+    return {
+        f"groundgraph/{tense}/{name}.cypher": library.query_text(name, past=tense == "past")
+        for name in names
+        for tense in ("now", "past")
+    }
+
+
+def _wrapper(procedure: Procedure) -> str:
+    return _WRAPPER.format(
+        name=procedure.name,
+        query_name=procedure.query_name,
+        description=json.dumps(procedure.description),
+        parameters=", ".join(map(_parameter, procedure.parameters)),
+        arguments=" ".join(f'arguments.put("{field.name}", _{field.name});' for field in procedure.parameters),
+        columns=", ".join(f"{_java_type(column.type)} {column.name}" for column in procedure.columns),
+        values=", ".join(map(_value, procedure.columns)),
+    )
+
+
+def _parameter(field: Field) -> str:
+    default = ', defaultValue = "null"' if field.optional else ""
+    return f'@Name(value = "{field.name}"{default}) {_java_type(field.type)} _{field.name}'
+
+
+def _value(column: Field) -> str:
+    cell = f'row.get("{column.name}")'
+    return f"Queries.asFloat({cell})" if column.type == "FLOAT" else f"({_java_type(column.type)}) {cell}"
+
+
+def _java_type(cypher_type: str) -> str:
+    if cypher_type.startswith("LIST<"):
+        return f"List<{_java_type(cypher_type.removeprefix('LIST<').removesuffix('>'))}>"
+    if cypher_type not in _JAVA_TYPES:
+        raise ValueError(f"A procedure's header has the type {cypher_type}. Use a LIST or {', '.join(_JAVA_TYPES)}.")
+    return _JAVA_TYPES[cypher_type]
