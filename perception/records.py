@@ -1,0 +1,106 @@
+"""Finds the rows in a JSON value, and gives each the fields that a source takes from elsewhere in it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from perception.errors import UnreadableInput
+from perception.json_paths import MISSING, follow, path_steps, starts_at_message
+from perception.plan import count_fields
+from perception.source import Source
+from perception.wording import listed, quoted
+
+Record = Mapping[str, Any]
+_SHARED_BY_A_MESSAGE = ("time", "world")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise UnreadableInput(f"an object has the key {quoted(key)} twice. Keep one of them.")
+            seen.add(key)
+    return entries
+
+
+# The standard decoder keeps integers of any length and accepts the NaN that Python writes; orjson does neither.
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def decode_json(text: str) -> object:
+    try:
+        return _DECODER.decode(text)
+    except UnreadableInput:
+        raise
+    except json.JSONDecodeError as error:
+        place = (
+            f"line {error.lineno}, character {error.colno}" if "\n" in text.strip() else f"character {error.pos + 1}"
+        )
+        advice = "Put one value on each line of a .jsonl file." if error.msg == "Extra data" else "Correct it there."
+        raise UnreadableInput(f"is not valid JSON ({error.msg.removesuffix(' at')} at {place}). {advice}") from None
+    except (ValueError, RecursionError):
+        raise UnreadableInput("is nested too deeply, or has a number of thousands of digits. Simplify it.") from None
+
+
+def records_in(value: object, source: Source) -> list[Any]:
+    """The rows of a row, a list of rows, a message or a list of messages. Whether each is a row is checked later."""
+    if source.rows_path is not None:
+        steps = path_steps(source.rows_path)
+        is_list_of_messages = isinstance(value, list) and steps and isinstance(steps[0], str)
+        messages = value if is_list_of_messages and isinstance(value, list) else [value]
+        return [row for message in messages for row in _rows_at(source.rows_path, message, source)]
+    if isinstance(value, list):
+        return with_paths(value, source)
+    if not isinstance(value, Mapping):
+        raise UnreadableInput(f"{quoted(value)} is not a row. Give an object with label, x and y, or a list of them.")
+    holders = [key for key, held in value.items() if isinstance(held, list) and (not held or isinstance(held[0], dict))]
+    if not holders:
+        return with_paths([value], source)
+    holders = [key for key in holders if value[key]] or holders[:1]
+    if _is_row(value, source):
+        return with_paths([value], source)
+    if len(holders) > 1:
+        raise UnreadableInput(f"holds several lists: {listed(holders)}. Name one with rows: in a source file.")
+    shared = {key: held for key in _SHARED_BY_A_MESSAGE if (held := follow(value, key)) is not MISSING}
+    return with_paths([_inheriting(row, shared) for row in value[holders[0]]], source, value)
+
+
+def with_paths(rows: list[Any], source: Source, message: object = None) -> list[Any]:
+    """Each row, with a further key for each of the source's paths that leads somewhere."""
+    paths = [path for path in source.columns.values() if "." in path or "[" in path]
+    if not paths:
+        return rows
+    return [_with_paths(row, paths, message) if isinstance(row, Mapping) else row for row in rows]
+
+
+def _with_paths(row: Record, paths: list[str], message: object) -> Record:
+    extended = dict(row)
+    for path in paths:
+        value = follow(message if message is not None and starts_at_message(path) else row, path)
+        if value is not MISSING:
+            extended[path] = value
+    return extended
+
+
+def _is_row(value: Record, source: Source) -> bool:
+    return count_fields(list(with_paths([value], source)[0]), source, positions_only=True) > 0
+
+
+def _inheriting(row: object, shared: Record) -> object:
+    if not shared or not isinstance(row, Mapping):
+        return row
+    return {**{key: held for key, held in shared.items() if follow(row, key) is MISSING}, **row}
+
+
+def _rows_at(path: str, message: object, source: Source) -> list[Any]:
+    rows = follow(message, path)
+    if rows is None:
+        return []
+    if isinstance(rows, Mapping):
+        rows = [rows]
+    if not isinstance(rows, list):
+        keys = f" It has {listed(message)}." if isinstance(message, Mapping) and message else ""
+        raise UnreadableInput(f"has no list at {quoted(path)}.{keys} Correct rows: in the source file.")
+    return with_paths(rows, source, message)
