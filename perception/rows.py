@@ -1,6 +1,6 @@
 """Live rows, from a mutation, a stream or Python, as observations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from perception.conversion import Block, convert
@@ -23,12 +23,18 @@ def parse_records(records: Sequence[Any], source: Source, origin: str) -> list[O
     numbers, observations, _ = convert(Block(f"{origin}, row", range(1, len(records) + 1), records), source)
     first_numbers: dict[tuple[object, ...], int] = {}
     for number, seen in zip(numbers, observations, strict=True):
-        for field, key in (("id", seen.id), ("track_id", seen.track_id)):
-            if key is not None:
-                first = first_numbers.setdefault((field, key, seen.time_us, seen.world), number)
-                if first != number:
-                    raise repeated(field, key, seen.time_us, f"{origin}, row {number}", f"row {first}")
+        for identity in identities(seen):
+            if (first := first_numbers.setdefault(identity, number)) != number:
+                raise repeated(*identity[:3], f"{origin}, row {number}", f"row {first}")
     return observations
+
+
+def identities(seen: Observation) -> Iterator[tuple[str, str, int | None, str | None]]:
+    """What no two observations may share: a field, its value, a time and a world."""
+    if seen.id is not None:
+        yield ("id", seen.id, seen.time_us, seen.world)
+    if seen.track_id is not None:
+        yield ("track_id", seen.track_id, seen.time_us, seen.world)
 
 
 def repeated(field: str, key: str, time_us: int | None, place: str, first_place: str) -> UnreadableInput:
