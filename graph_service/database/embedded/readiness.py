@@ -13,6 +13,9 @@ from graph_service.errors import Unavailable
 
 _RECOVERY_PATIENCE_S = 600
 _FIRST_QUERY_PATIENCE_S = 20
+_EXCEPTION_MESSAGE = re.compile(
+    r"^(?:Caused by: |Exception in thread \S+ |.* ERROR )(.+(?:\n[a-z]+ .+)*)", re.MULTILINE
+)
 
 
 class PortTaken(Unavailable):
@@ -46,7 +49,7 @@ def _await_query(home: Home, ports: Ports) -> None:
                 if time.monotonic() > deadline:
                     raise Unavailable(
                         f"Neo4j started but its database did not: {error}\n"
-                        f"The cause is in {home.log.with_name('debug.log')}."
+                        f"The cause is in {home.log.with_name('debug.log')}. Mend it, then run `groundgraph stop`."
                     ) from error
                 time.sleep(0.2)
 
@@ -60,7 +63,7 @@ def _failure(home: Home) -> Unavailable:
 
 def _cause(log: str) -> str:
     """The root of the last Java stack trace, or else the log's last words."""
-    causes = re.findall(r"^(?:Caused by: |Exception in thread \S+ |[\w.]+Exception: |.* ERROR )(.+)", log, re.MULTILINE)
+    causes = _EXCEPTION_MESSAGE.findall(log)
     return str(causes[-1]) if causes else " ".join(log.splitlines()[-3:]) or "it ended without a word."
 
 

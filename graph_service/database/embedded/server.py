@@ -52,8 +52,10 @@ class EmbeddedServer:
             pid = self.pid() or process.find(self._home)
             if pid is None:
                 return None
+            if launch := self._home.last_launch():
+                # So that a command arriving now waits and starts a new server, instead of using the dying one.
+                self._home.record(launch._replace(fingerprint="stopping"))
             process.end(pid, self._home)
-            launch = self._home.last_launch()
             return self._address_of(launch) if launch else None
 
     def _start(self) -> Launch:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from graph_service.database.embedded import plugin, process
@@ -28,8 +29,9 @@ def start(home: Home, cache: Path) -> Launch:
     running = process.find(home)
     if running and last and last.pid is None and last.fingerprint == wanted:
         announce("Waiting for Neo4j, which an interrupted command started...")
-        await_answer(home, last.ports, lambda: process.serves(running, home))
-        return _recorded(home, last._replace(pid=running))
+        with suppress(PortTaken):
+            await_answer(home, last.ports, lambda: process.serves(running, home))
+            return _recorded(home, last._replace(pid=running))
 
     # What can fail without a server comes first, so that a failure leaves the old one running.
     configuration = Configuration.of(home)

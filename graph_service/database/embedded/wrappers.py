@@ -16,6 +16,9 @@ _JAVA_TYPES = {
     "NODE": "Node",
 }
 
+# Neo4j reads a STRING's null default as the text "null", and refuses the others', so an optional one is declared ANY.
+_NO_NULL_DEFAULT = {"STRING", "FLOAT", "INTEGER", "BOOLEAN", "NODE"}
+
 _CLASS = """\
 package groundgraph;
 
@@ -68,7 +71,7 @@ def _wrapper(procedure: Procedure) -> str:
         query_name=procedure.query_name,
         description=json.dumps(procedure.description),
         parameters=", ".join(map(_parameter, procedure.parameters)),
-        arguments=" ".join(f'arguments.put("{field.name}", _{field.name});' for field in procedure.parameters),
+        arguments=" ".join(map(_argument, procedure.parameters)),
         columns=", ".join(f"{_java_type(column.type)} {column.name}" for column in procedure.columns),
         values=", ".join(map(_value, procedure.columns)),
     )
@@ -76,7 +79,13 @@ def _wrapper(procedure: Procedure) -> str:
 
 def _parameter(field: Field) -> str:
     default = ', defaultValue = "null"' if field.optional else ""
-    return f'@Name(value = "{field.name}"{default}) {_java_type(field.type)} _{field.name}'
+    declared = "ANY" if field.optional and field.type in _NO_NULL_DEFAULT else field.type
+    return f'@Name(value = "{field.name}"{default}) {_java_type(declared)} _{field.name}'
+
+
+def _argument(field: Field) -> str:
+    value = f"Queries.asFloat(_{field.name})" if field.type == "FLOAT" else f"_{field.name}"
+    return f'arguments.put("{field.name}", {value});'
 
 
 def _value(column: Field) -> str:
