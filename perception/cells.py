@@ -31,9 +31,16 @@ _TYPESET = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2009":
 
 def decimal_mark_shown(cell: object) -> str | None:
     """The decimal mark that this cell proves, if it is a number that can be read in only one way."""
-    if not isinstance(cell, str) or _EITHER_MARK.fullmatch(text := cell.strip().translate(_TYPESET)):
+    if not isinstance(cell, str) or ("." not in cell and "," not in cell):
+        return None
+    if _EITHER_MARK.fullmatch(text := cell.strip().translate(_TYPESET)):
         return None
     return "," if _DECIMAL_COMMA.fullmatch(text) else "." if _DECIMAL_POINT.fullmatch(text) else None
+
+
+def could_mark_thousands(cell: object) -> bool:
+    """Whether the cell is text such as 1,234, which is one number or another according to the decimal mark."""
+    return isinstance(cell, str) and _EITHER_MARK.fullmatch(cell.strip()) is not None
 
 
 def is_blank(cell: object) -> bool:
@@ -128,13 +135,13 @@ def attribute(cell: object, decimal_mark: str | None = None) -> AttributeValue |
 
 
 def _attribute_from_text(text: str, decimal_mark: str | None) -> AttributeValue | None:
-    digits = text
-    if decimal_mark == ",":
-        if _EITHER_MARK.fullmatch(text) and "." in text:
-            return text
-        digits = _with_point(text, decimal_mark) if _DECIMAL_COMMA.fullmatch(text.translate(_TYPESET)) else text
-    elif "." in text and _GROUPED.fullmatch(text):
-        digits = _with_point(text, decimal_mark)
+    digits = text if text.isascii() else text.translate(_TYPESET)
+    if decimal_mark == "," and "." in digits and _EITHER_MARK.fullmatch(digits):
+        return text
+    # A plain space between digits is as likely a telephone number; a no-break space comes from a spreadsheet.
+    is_grouped = ("." in text or digits != text) and _GROUPED.fullmatch(digits) and not could_mark_thousands(digits)
+    if is_grouped or (decimal_mark == "," and _DECIMAL_COMMA.fullmatch(digits)):
+        digits = _with_point(digits, decimal_mark)
     if match := _PLAIN_NUMBER.fullmatch(digits):
         if not match.lastindex:
             return int(digits) if len(digits) <= 20 and -_MAX_INTEGER <= int(digits) < _MAX_INTEGER else text

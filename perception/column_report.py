@@ -1,9 +1,12 @@
 """What became of each column of a file, and what the user may not have meant."""
 
 import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from perception.fields import ANGLES, CORNERS, POSITION, QUATERNION, SIZE
+from perception.observation import Observation
 from perception.plan import Plan
 from perception.source import Source
 from perception.wording import quoted
@@ -28,6 +31,9 @@ def _words(anywhere: str, alone: str) -> re.Pattern[str]:
     return re.compile(rf"(?:.*_)?(?:{anywhere})(?:_.*)?|(?:{alone})(?:_(?:[mck]?m|ft|in|px|deg|rad|[mun]?s))?")
 
 
+_NEARLY_A_NUMBER = re.compile(
+    r"-?\d+,\d+|-?[1-9]\d{0,2}(?:[.,]\d{3})+|-?\d+(?:[.,]\d+)?(?: ?%|\s(?:[a-z/]{1,4}|°[CF]))"
+)
 _LOOKALIKES = (
     _Lookalike(
         "a size",
@@ -69,7 +75,45 @@ _LOOKALIKES = (
 )
 
 
-def column_uses(file: str, plan: Plan) -> list[ColumnUse]:
+class FileReport:
+    """Gathered block by block, as a file is read."""
+
+    def __init__(self, file: str, source: Source) -> None:
+        self.columns: dict[ColumnUse, None] = {}
+        self._file = file
+        self._source = source
+        self._has_rows = False
+        self._warnings: dict[str, None] = {}
+        self._nearly_numbers: dict[str, str] = {}
+
+    def note(self, plans: Sequence[Plan], observations: Sequence[Observation]) -> None:
+        self._has_rows |= bool(observations)
+        for plan in plans:
+            uses = dict.fromkeys(_column_uses(self._file, plan))
+            if not uses.keys() <= self.columns.keys():
+                self.columns |= uses
+                self._warnings |= dict.fromkeys(_header_warnings(self._file, plan, self._source))
+        for name, value in dict.fromkeys(chain.from_iterable(seen.attributes.items() for seen in observations)):
+            if isinstance(value, str) and _NEARLY_A_NUMBER.fullmatch(value):
+                self._nearly_numbers.setdefault(name, value)
+
+    def warnings(self) -> Iterator[str]:
+        yield from self._warnings
+        if not self._has_rows:
+            yield f"{self._file}: holds no observations."
+            return
+        for name, value in self._nearly_numbers.items():
+            yield (
+                f"{self._file}: {quoted(value)} in column {quoted(name)} is kept as text. "
+                "If it is a number, write it with a decimal point, and with no thousands separator or unit."
+            )
+        headers = {use.header.lower() for use in self.columns}
+        for target, header in self._source.columns.items():
+            if header.lower() not in headers:
+                yield f"{self._file}: no row has {quoted(header)}, which the source file gives for {target}. Check it."
+
+
+def _column_uses(file: str, plan: Plan) -> list[ColumnUse]:
     became = dict.fromkeys(range(len(plan.headers)), "ignored")
     for name, column in plan.attributes.items():
         became[column.position] = "attribute" if name == column.header.lower() else f"attribute {name}"
@@ -80,7 +124,7 @@ def column_uses(file: str, plan: Plan) -> list[ColumnUse]:
     return [ColumnUse(file, header.strip(), became[position]) for position, header in enumerate(plan.headers)]
 
 
-def column_warnings(file: str, plan: Plan, source: Source) -> list[str]:
+def _header_warnings(file: str, plan: Plan, source: Source) -> list[str]:
     warnings = []
     fields = plan.fields.keys() | source.constants.keys()
     for name, column in plan.attributes.items():

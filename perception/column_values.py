@@ -92,7 +92,7 @@ def _check_range(field: str, least: float, most: float) -> None:
     raise UnreadableInput(f"{field} is {value:g}, beyond the limit of {limit}. Check the value and its unit.")
 
 
-def times(column: Sequence[Any], unit: Unit | None, source: Source) -> list[int | None]:
+def times(column: Sequence[Any], unit: Unit | None, source: Source, decimal_mark: str | None) -> list[int | None]:
     latest_us = time.time_ns() // 1000 + _DAY_US
     timezone = "UTC" if unit and unit.name == "utc" else source.timezone
     tick_ns = round(unit.scale * 1e9) if unit and unit.name != "utc" else None
@@ -106,7 +106,9 @@ def times(column: Sequence[Any], unit: Unit | None, source: Source) -> list[int 
         elif source.time_format:
             time_us = parse_formatted_time(cells.name(cell) or "", source.time_format, timezone)
         elif tick_ns:
-            time_us = time_from_ticks(_ticks(cell, source.decimal_mark), tick_ns)
+            time_us = time_from_ticks(_ticks(cell, decimal_mark), tick_ns)
+        elif cells.could_mark_thousands(cell):
+            time_us = parse_time(cells.number(cell, decimal_mark) or 0.0)
         else:
             time_us = parse_time(str(cell) if isinstance(cell, Decimal) else cell, timezone)
         if time_us > latest_us:

@@ -127,13 +127,13 @@ def _values(
     if field in NUMERIC:
         values = numbers(field, column, unit, decimal_mark)
     elif field == "time":
-        values = times(column, unit, source)
+        values = times(column, unit, source, decimal_mark)
     else:
         values = converted(cells.track_id if field == "track_id" else cells.name, column)
     axis = field.partition("_")[0]
     is_required = field == "label" or (axis in POSITION and POSITION.index(axis) in source.frame.needed_axes)
     if is_required and None in values:
-        raise UnreadableInput(f"{field} is empty. Fill it in, or remove the row.")
+        raise UnreadableInput(f"{field} has no value. Fill it in, or remove the row.")
     return values
 
 

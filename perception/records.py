@@ -35,13 +35,23 @@ def decode_json(text: str) -> object:
     except UnreadableInput:
         raise
     except json.JSONDecodeError as error:
-        place = (
-            f"line {error.lineno}, character {error.colno}" if "\n" in text.strip() else f"character {error.pos + 1}"
-        )
-        advice = "Put one value on each line of a .jsonl file." if error.msg == "Extra data" else "Correct it there."
-        raise UnreadableInput(f"is not valid JSON ({error.msg.removesuffix(' at')} at {place}). {advice}") from None
+        raise UnreadableInput(_json_fault(text, error)) from None
     except (ValueError, RecursionError):
         raise UnreadableInput("is nested too deeply, or has a number of thousands of digits. Simplify it.") from None
+
+
+def _json_fault(text: str, error: json.JSONDecodeError) -> str:
+    if not text.strip():
+        return "is empty. It needs a list of rows, or [] for none."
+    rest = text[error.pos : error.pos + 20].strip()
+    if not rest:
+        return "is not valid JSON: it ends too soon. Close each bracket; in JSON Lines, keep each value on one line."
+    place = f"line {error.lineno}, character {error.colno}" if "\n" in text.strip() else f"character {error.pos + 1}"
+    if error.msg == "Extra data":
+        advice = "Keep one value; for a value on each line, name the file .jsonl."
+    else:
+        advice = "JSON has double quotes, no comments, and no comma before a closing bracket."
+    return f"is not valid JSON at {place}, {quoted(rest.splitlines()[0])} ({error.msg.removesuffix(' at')}). {advice}"
 
 
 def records_in(value: object, source: Source) -> list[Any]:

@@ -10,10 +10,9 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from perception.column_report import ColumnUse, column_uses, column_warnings
+from perception.column_report import ColumnUse, FileReport
 from perception.conversion import convert
 from perception.observation import Observation, Vector
-from perception.plan import Plan
 from perception.readers import read_blocks
 from perception.rows import repeated
 from perception.source import Source
@@ -75,24 +74,19 @@ class Spool:
         """`on_progress` is called with counts of further rows."""
         if source.timezone is not None:
             find_timezone(source.timezone)
-        reported: set[tuple[str, ...]] = set()
-        first_place = len(self._places)
+        report = FileReport(str(path), source)
+        place = None
         for block in read_blocks(Path(path), source, warn=self._warn):
             numbers, observations, plans = convert(block, source)
-            for plan in plans:
-                if plan.headers not in reported:
-                    reported.add(plan.headers)
-                    self._report(str(path), plan, source)
-            if block.place not in self._places[first_place:]:
-                self._places.append(block.place)
+            report.note(plans, observations)
+            if block.place != place:
+                self._places.append(place := block.place)
             if observations:
                 self._store(numbers, observations)
-            if on_progress and observations:
-                on_progress(len(observations))
-        headers = {header.strip().lower() for headers in reported for header in headers}
-        for target, header in source.columns.items():
-            if reported and header.lower() not in headers:
-                self._warn(f"{path}: no row has {quoted(header)}, which the source file gives for {target}. Check it.")
+                if on_progress:
+                    on_progress(len(observations))
+        self._columns |= report.columns
+        self._warnings |= dict.fromkeys(report.warnings())
 
     def seal(self) -> None:
         """Refuses one id or track_id twice at one time in one world."""
@@ -139,10 +133,6 @@ class Spool:
 
     def _warn(self, message: str) -> None:
         self._warnings[message] = None
-
-    def _report(self, file: str, plan: Plan, source: Source) -> None:
-        self._columns |= dict.fromkeys(column_uses(file, plan))
-        self._warnings |= dict.fromkeys(column_warnings(file, plan, source))
 
     def _store(self, numbers: Sequence[int], observations: list[Observation]) -> None:
         columns = dict(zip(Observation._fields, zip(*observations, strict=True), strict=True))

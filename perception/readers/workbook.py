@@ -52,10 +52,19 @@ def _sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, list[list[Any
             if wanted and not chosen:
                 raise UnreadableInput(f"{path}: has no sheet {quoted(wanted)}. {suggestion(wanted, names)}")
             for name in chosen:
-                yield name, workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+                rows = sheet.to_python(skip_empty_area=False)
+                # A cell merged down over several rows, such as a room's name, holds for each of them.
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+                    for row in rows[top + 1 : bottom + 1]:
+                        row[left : left + 1] = rows[top][left : left + 1]
+                yield name, rows
     except OSError as error:
         raise unopenable(path, error) from None
-    except CalamineError as error:
+    except BaseException as error:
+        # A panic in calamine's Rust arrives as a class that cannot be imported and is not an Exception.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise UnreadableInput(
-            f"{path}: is not a readable workbook ({error}). Save it again as .xlsx, with no password."
+            f"{path}: is not a readable workbook ({error}). Copy the table to a new .xlsx file, with no password."
         ) from None

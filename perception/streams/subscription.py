@@ -105,7 +105,7 @@ class Subscription:
         # A resumed session's backlog can fill the inbox before the subscription is confirmed.
         self._answered.set()
         self._messages += 1
-        payload = message.payload if len(message.payload) <= MAX_MESSAGE_BYTES else None
+        payload = bytes(message.payload) if len(message.payload) <= MAX_MESSAGE_BYTES else None
         acknowledge = partial(self._acknowledge, self._connection, message.mid, message.qos)
         self._inbox.put(f"message {self._messages} on {quoted(message.topic)}", payload, acknowledge)
 
