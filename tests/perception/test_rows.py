@@ -19,7 +19,7 @@ def one(**cells: object) -> Observation:
 
 
 def test_what_a_row_does_not_state_is_none() -> None:
-    assert one() == Observation("box", 1, 2, *[None] * 10, {})
+    assert list(one()) == ["box", 1, 2, *[None] * 10, {}]
 
 
 def test_rows_with_different_keys_keep_their_order() -> None:
@@ -58,7 +58,8 @@ def test_headers_carry_units() -> None:
         "confidence %": 80,
     }
     [seen] = parse_rows([row], Source())
-    assert (seen.x, seen.y, seen.size, seen.confidence) == (approx(3.048), 0.5, approx((0, 2.54, 0)), 0.8)
+    assert (seen.x, seen.y, seen.confidence) == approx((3.048, 0.5, 0.8))
+    assert seen.size == approx((0, 2.54, 0))
     assert seen.time_us == 1773478800123457
 
 

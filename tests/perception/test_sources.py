@@ -25,7 +25,7 @@ def test_the_tag_example() -> None:
     tags = Source.from_file(EXAMPLES / "tags.yaml")
     first, second, _ = read(EXAMPLES / "tags.csv", tags)
     assert (tags.name, tags.hold_s, second.label) == ("dock-tags", 5, "person")
-    assert (first.id, first.label, first.x, first.confidence) == ("0417", "forklift", approx(12.4), approx(0.96))
+    assert (first.id, first.label, first.x, first.confidence) == approx(("0417", "forklift", 12.4, 0.96))
     assert (first.time_us, first.attributes) == (1772439300 * 10**6, {"battery": 3.7})
 
 
@@ -38,7 +38,7 @@ def test_the_camera_example() -> None:
 
 def test_the_rack_example() -> None:
     rack, _ = read(EXAMPLES / "racks.csv", Source.from_file(EXAMPLES / "racks.yaml"))
-    assert (rack.label, rack.x, rack.y, rack.z) == ("rack", approx(14 * 0.3048), approx(21.75 * 0.3048), None)
+    assert (rack.label, rack.x, rack.y, rack.z) == approx(("rack", 14 * 0.3048, 21.75 * 0.3048, None))
     assert rack.size == approx((8 * 0.3048, 3.5 * 0.3048, 16 * 0.3048))
 
 
@@ -81,7 +81,7 @@ def test_a_headerless_table_in_a_cameras_frame() -> None:
 def test_a_thing_with_no_height_stands_on_the_floor_unless_the_sensor_is_tilted() -> None:
     row = {"label": "a", "x": 1, "z": 2, "facing_deg": 30}
     [seen] = parse_rows([row], source(frame={"axes": "y-up", "position": [0, 0, 3]}))
-    assert (seen.x, seen.y, seen.z, seen.facing_deg) == (approx(1), approx(-2), None, approx(30))
+    assert (seen.x, seen.y, seen.z, seen.facing_deg) == approx((1, -2, None, 30))
     with pytest.raises(UnreadableInput, match='no column "y"'):
         parse_rows([row], source(frame={"axes": "y-up", "pitch_deg": 10}))
 
