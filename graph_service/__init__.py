@@ -1,1 +1,21 @@
 """Groundgraph: a lasting, metric model of a real place, with answers by computation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0.dev0"
+__all__ = ["BadInput", "Database", "GroundgraphError", "NotFound", "Settings", "Unavailable", "World"]
+
+if TYPE_CHECKING:
+    from graph_service.database.connection import Database
+    from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
+    from graph_service.settings import Settings
+    from graph_service.world import World
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that `groundgraph --help` and `stop` do not wait for the driver.
+    if name not in __all__:
+        raise AttributeError(name)
+    module = {"World": "world", "Database": "database.connection", "Settings": "settings"}.get(name, "errors")
+    return getattr(import_module(f"{__name__}.{module}"), name)

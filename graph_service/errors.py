@@ -1,7 +1,10 @@
 """Every error that Groundgraph raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+
+from perception.errors import UnreadableInput
 
 
 class GroundgraphError(Exception):
@@ -30,6 +33,15 @@ class Unavailable(GroundgraphError):
 
 class StoreTooNew(GroundgraphError):
     """The store was written by a later release."""
+
+
+@contextmanager
+def as_bad_input() -> Iterator[None]:
+    """Perception imports nothing of ours, so its error joins the tree here."""
+    try:
+        yield
+    except UnreadableInput as error:
+        raise BadInput(str(error)) from error
 
 
 def _quoted(names: list[str], separator: str) -> str:

@@ -1,4 +1,6 @@
-// ground.count(world :: STRING, at = null :: ANY) :: (label :: STRING, count :: INTEGER)
+// ground.count(world :: STRING, at = null :: ANY, label = null :: STRING) :: (label :: STRING, count :: INTEGER)
 // How many entities are present, by stored label.
-MATCH (other:Entity {world: $world})
+// include moment
+// include labels
+// include everything
 RETURN other.label AS label, count(*) AS count ORDER BY label

@@ -1,0 +1,16 @@
+// a (a box), reach, labels (stored labels, or null for all) -> other, b: all that may have been within `reach` of `a`.
+CALL (world, now_us, movers, a, reach) {
+  // include windows
+  MATCH (other:State {world: $world})
+  USING INDEX other:State(world, cell)
+  WHERE first_cell <= other.cell <= last_cell AND other.from_us <= now_us < other.until_us
+  RETURN other
+  UNION ALL
+  UNWIND [mover IN movers
+    WHERE abs(mover.x - a[X]) <= a[REACH_X] + reach + mover.reach + 0.001
+      AND abs(mover.y - a[Y]) <= a[REACH_Y] + reach + mover.reach + 0.001] AS mover
+  // include mover
+  RETURN other
+}
+WITH * WHERE labels IS NULL OR other.label IN labels
+// include within_reach

@@ -1,0 +1,3 @@
+// $id -> entity, present or not.
+MATCH (entity:Entity {world: $world, id: $id})
+USING INDEX entity:Entity(world, id)

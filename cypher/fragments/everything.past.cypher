@@ -1,0 +1,12 @@
+// labels (stored labels, or null for all) -> other: everything that was present.
+CALL (now_us, movers) {
+  MATCH (other:State {world: $world})
+  USING INDEX other:State(world, cell)
+  WHERE other.cell IS NOT NULL AND other.from_us <= now_us < other.until_us
+  RETURN other
+  UNION ALL
+  UNWIND movers AS mover
+  // include mover
+  RETURN other
+}
+WITH * WHERE labels IS NULL OR other.label IN labels

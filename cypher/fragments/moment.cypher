@@ -1,0 +1,4 @@
+// -> world, and now_us: the newest time stated in it.
+MATCH (world:World {name: $world})
+USING INDEX world:World(name)
+WITH world, world.clock_us AS now_us

@@ -1,0 +1,10 @@
+// mover (one of `movers`), now_us -> other, unless it had been put down or laid out by then.
+MATCH (entity:Entity {world: $world, number: mover.number})
+USING INDEX entity:Entity(world, number)
+WHERE NOT EXISTS {
+  MATCH (state:State {world: $world, id: entity.id})
+  USING INDEX state:State(world, id, until_us)
+  WHERE state.until_us > now_us AND state.from_us <= now_us AND state.status <> 'moving'
+}
+WITH entity, mover.frame AS frame, mover.row AS row
+// include frame_row

@@ -1,0 +1,2 @@
+// entity -> no NEAR, ON or INSIDE edges from it.
+FOREACH (edge IN [(entity)-[edge:NEAR|ON|INSIDE]->() | edge] | DELETE edge)

@@ -1,0 +1,3 @@
+// include aliases
+  AND alias.entity = $id
+RETURN alias.id AS id

@@ -1,0 +1,7 @@
+// include moment
+WITH *, $bounds[0..2] + [-EDGE_OF_GRID_M] AS low, $bounds[2..4] + [EDGE_OF_GRID_M] AS high
+WITH *, $reach AS reach, null AS labels,
+  // include box_of_bounds
+  AS a
+// include candidates
+RETURN other.id AS id, coalesce(other.seen_label, other.label) AS label, b[X..Z + 1] AS centre, other.size AS size

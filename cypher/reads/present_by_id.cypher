@@ -1,0 +1,6 @@
+// include moment
+UNWIND $ids AS wanted_id
+// include by_id
+RETURN collect(
+  // include description
+) AS entities

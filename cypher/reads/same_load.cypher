@@ -1,0 +1,3 @@
+// include sessions
+  AND session.fingerprint = $fingerprint
+RETURN session {.*, started: null} AS session ORDER BY session.number DESC LIMIT 1

@@ -1,0 +1,2 @@
+MATCH (store:Store {name: 'groundgraph'})
+RETURN store.format AS format, store.release AS release

@@ -1,0 +1,3 @@
+// include entity
+MATCH (track:Track)-[:OF]->(entity)
+RETURN properties(track) AS track

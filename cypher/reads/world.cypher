@@ -1,0 +1,2 @@
+// include moment
+RETURN world {.*, created: null, now: null} AS stored

@@ -1,0 +1,2 @@
+MERGE (alias:Alias {world: $world, id: $id})
+SET alias = $alias, alias.world = $world, alias.id = $id

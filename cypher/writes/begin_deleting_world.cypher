@@ -1,0 +1,10 @@
+CALL () {
+  MATCH (world:World {name: $world})
+  SET world.writes = world.writes + 1, world:DeletedWorld
+  REMOVE world:World
+  RETURN world
+  UNION
+  MATCH (world:DeletedWorld {name: $world})
+  RETURN world
+}
+RETURN world.name AS name

@@ -1,0 +1,3 @@
+UNWIND $wanted AS wanted
+// include states_since
+DELETE state

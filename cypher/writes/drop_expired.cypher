@@ -1,0 +1,19 @@
+CALL () {
+  MATCH (node:Frame {world: $world}) USING INDEX node:Frame(world, time_us) WHERE node.time_us < $frames_before_us RETURN node
+  UNION ALL
+  MATCH (node:State {world: $world}) USING INDEX node:State(world, until)
+  WHERE node.until < datetime.fromepochmillis($horizon_us / 1000 - 1) RETURN node
+  UNION ALL
+  MATCH (node:Look {world: $world}) USING INDEX node:Look(world, until_us) WHERE node.until_us < $frames_before_us RETURN node
+  UNION ALL
+  MATCH (node:Action {world: $world}) USING INDEX node:Action(world, time_us)
+  WHERE node.time_us < $horizon_us AND node.open IS NULL RETURN node
+}
+WITH node LIMIT $limit
+WITH collect(node) AS doomed
+FOREACH (node IN doomed | DETACH DELETE node)
+RETURN size(doomed) AS dropped, COLLECT {
+  MATCH (entity:Entity {world: $world}) USING INDEX entity:Entity(world, number)
+  WHERE entity.number IS NOT NULL AND entity.status = 'lost' AND entity.seen_us < $frames_before_us
+  RETURN entity.id LIMIT $limit
+} AS long_lost

@@ -1,0 +1,3 @@
+MATCH (world:DeletedWorld {name: $world})
+FOREACH (part IN [(world)-[:HAS|SPEAKS]->(part) | part] | DETACH DELETE part)
+DELETE world

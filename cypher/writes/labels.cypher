@@ -1,0 +1,3 @@
+UNWIND $labels AS stated
+MERGE (label:Label {world: $world, name: stated.name})
+SET label += stated

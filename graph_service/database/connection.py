@@ -1,0 +1,176 @@
+"""The one place that runs Cypher."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+import neo4j
+from neo4j import exceptions as neo4j_errors
+
+from graph_service.database import library, migrations
+from graph_service.database.embedded import EmbeddedServer
+from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
+from graph_service.settings import Settings
+
+Row = neo4j.Record
+T = TypeVar("T")
+
+_CONNECTION_LOST = (neo4j_errors.ServiceUnavailable, neo4j_errors.SessionExpired)
+
+
+class Queries(Protocol):
+    """A database or one transaction in it: whatever can run a query from `cypher/`."""
+
+    def run(self, name: str, /, **parameters: Any) -> list[Row]: ...
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+        self._transaction = transaction
+
+    def run(self, name: str, /, **parameters: Any) -> list[Row]:
+        return list(self._transaction.run(_text(name, parameters), parameters))
+
+
+class Database:
+    """A migrated store: the server at NEO4J_URI, or else the embedded one, started if need be. Thread-safe."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings.from_environment()
+        self._reconnecting = threading.Lock()
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._driver = self._connect()
+        try:
+            with self._own_errors(), self._session(neo4j.WRITE_ACCESS) as session:
+                migrations.migrate(session)
+        except GroundgraphError:
+            self.close()
+            raise
+
+    def run(self, name: str, /, **parameters: Any) -> list[Row]:
+        """Runs a query that only reads, in one round trip. With a parameter `at`, it reads the past."""
+
+        def attempt() -> list[Row]:
+            with self._session(neo4j.READ_ACCESS) as session:
+                return list(session.run(_text(name, parameters), parameters))
+
+        with self._own_errors():
+            try:
+                return attempt()
+            except (*_CONNECTION_LOST, neo4j_errors.TransientError):
+                self._revive()
+                return attempt()
+
+    def stream(self, name: str, /, **parameters: Any) -> Iterator[Row]:
+        """As `run`, for more rows than should be held at once."""
+        with self._own_errors(), self._session(neo4j.READ_ACCESS, fetch_size=10_000) as session:
+            yield from session.run(_text(name, parameters), parameters)
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        """Runs `work` in one transaction. It may be run again, so it must change nothing outside the database."""
+        with self._own_errors():
+            try:
+                return self._write(work)
+            except _CONNECTION_LOST:
+                if self.settings.neo4j_uri:
+                    raise
+                self._revive()
+                return self._write(work)
+
+    def run_own_cypher(self, query: str, parameters: dict[str, Any], *, may_write: bool) -> list[Row]:
+        """Runs a query that the owner of the database typed."""
+        with self._own_errors(), self._session(neo4j.WRITE_ACCESS if may_write else neo4j.READ_ACCESS) as session:
+            try:
+                return list(session.run(query, parameters))
+            except neo4j_errors.AuthError:
+                raise
+            except neo4j_errors.ClientError as error:
+                if error.code == "Neo.ClientError.Statement.AccessMode":
+                    raise BadInput("This query writes. Pass --write (may_write=True in Python) to allow it.") from error
+                raise BadInput(error.message) from error
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _write(self, work: Callable[[Transaction], T]) -> T:
+        with self._session(neo4j.WRITE_ACCESS) as session:
+            return session.execute_write(lambda transaction: work(Transaction(transaction)))
+
+    def _session(self, access: str, fetch_size: int = -1) -> neo4j.Session:
+        return self._driver.session(
+            database=self.settings.neo4j_database,
+            default_access_mode=access,
+            fetch_size=fetch_size,
+            # In a cluster, bookmarks make a read wait for the writes before it.
+            bookmark_manager=self._bookmarks if self.settings.neo4j_uri else None,
+        )
+
+    def _connect(self) -> neo4j.Driver:
+        settings = self.settings
+        if settings.neo4j_uri:
+            uri = settings.neo4j_uri
+            auth = (settings.neo4j_username, settings.neo4j_password) if settings.neo4j_password else None
+        else:
+            address = EmbeddedServer(settings).ensure_running()
+            uri, auth = address.bolt, (address.username, address.password_file.read_text(encoding="utf-8").strip())
+        try:
+            return neo4j.GraphDatabase.driver(
+                uri,
+                auth=auth,
+                connection_timeout=10,
+                # Nobody but us restarts the embedded server, so waiting long for it is no use.
+                max_transaction_retry_time=30 if settings.neo4j_uri else 2,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (neo4j_errors.ConfigurationError, ValueError) as error:
+            raise BadInput(f"NEO4J_URI must look like bolt://host:7687 or neo4j+s://host. {error}") from error
+
+    def _revive(self) -> None:
+        """The embedded server may have been stopped, and may come back on another port."""
+        if not self.settings.neo4j_uri:
+            with self._reconnecting:
+                try:
+                    self._driver.verify_connectivity()
+                except (neo4j_errors.DriverError, neo4j_errors.Neo4jError):
+                    self._driver, lost = self._connect(), self._driver
+                    lost.close()
+
+    @contextmanager
+    def _own_errors(self) -> Iterator[None]:
+        where = f"Neo4j at {self.settings.neo4j_uri}" if self.settings.neo4j_uri else "The embedded Neo4j"
+        try:
+            yield
+        except neo4j_errors.AuthError as error:
+            raise Unavailable(f"{where} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from error
+        except _CONNECTION_LOST as error:
+            raise Unavailable(f"{where} cannot be reached. Check that it is running. ({error})") from error
+        except (neo4j_errors.DriverError, neo4j_errors.Neo4jError) as error:
+            raise Unavailable(f"{where} failed: {error}") from error
+
+
+def call(queries: Queries, procedure: str, /, **arguments: Any) -> list[Row]:
+    """Calls `ground.PROCEDURE` by sending its text, so the server needs no plugin."""
+    declared = library.procedures()[procedure]
+    arguments = {parameter.name: None for parameter in declared.parameters} | arguments
+    rows = queries.run(declared.query_name, **arguments)
+    if not rows:
+        raise_if_misnamed(queries, **arguments)
+    return rows
+
+
+def raise_if_misnamed(queries: Queries, /, **arguments: Any) -> None:
+    """Raises if the world, an id or the label among the arguments is unknown, with the near matches."""
+    for row in queries.run(library.WHY_EMPTY, world=arguments["world"], at=arguments.get("at"), arguments=arguments):
+        raise (NotFound if row["not_found"] else BadInput)(row["problem"])
+
+
+def _text(name: str, parameters: dict[str, Any]) -> str:
+    return library.query_text(name, past=parameters.get("at") is not None)

@@ -1,0 +1,1 @@
+"""The world model: writing sightings, identity, history, actions and spatial reads."""

@@ -1,0 +1,48 @@
+"""What a writer keeps on an `Entity` node besides the belief itself."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from graph_service.database.connection import Queries
+
+_KEPT = ("number", "first_frame_us", "last_frame_us", "moving_since_us", "corrected_label", "standing", "carrying")
+
+
+@dataclass(slots=True)
+class Dossier:
+    id: str
+    is_new: bool = True
+    label: str | None = None
+    number: int | None = None
+    """How frames name it. Only entities that are in frames have one."""
+    first_frame_us: int | None = None
+    last_frame_us: int | None = None
+    moving_since_us: int | None = None
+    """Where it has states too: when the frames last took over from them."""
+    corrected_label: str | None = None
+    standing: str | None = None
+    """Where it has states too: their last size, rotation and attributes as JSON, which fill in its frame rows."""
+    carrying: str | None = None
+    tracks: dict[str | None, int] = field(default_factory=dict)
+    """Its tracks in the writing session, by tracker's counter."""
+    new_tracks: list[dict[str, Any]] | None = None
+
+    @property
+    def has_states(self) -> bool:
+        return not self.is_new and (self.number is None or self.standing is not None)
+
+    def kept_properties(self) -> dict[str, Any]:
+        if self.number is None and self.corrected_label is None and self.carrying is None:
+            return {}
+        return {name: value for name in _KEPT if (value := getattr(self, name)) is not None}
+
+
+def read_dossiers(queries: Queries, world: str, ids: Iterable[str], session: int = 0) -> dict[str, Dossier]:
+    """A dossier for each id; a new one for an id that the world does not have."""
+    dossiers = {entity_id: Dossier(entity_id) for entity_id in ids}
+    if dossiers:
+        [row] = queries.run("reads/dossiers", world=world, ids=list(dossiers), session=session)
+        for entity_id, label, *kept, tracks in row["dossiers"]:
+            dossiers[entity_id] = Dossier(entity_id, False, label, *kept, tracks=dict(tracks))  # type: ignore[misc]
+    return dossiers

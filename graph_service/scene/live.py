@@ -1,0 +1,147 @@
+"""Live input: each call is one transaction for each world it names, and returns once that is committed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+from uuid import NAMESPACE_URL, uuid4, uuid5
+
+from graph_service.database.connection import Database, Transaction
+from graph_service.errors import BadInput
+from graph_service.scene import edges, retention, sessions
+from graph_service.scene.clock import US_PER_S, wall_clock_us
+from graph_service.scene.coverage import Coverage, Look
+from graph_service.scene.looks import mark_missed, record_look
+from graph_service.scene.world_record import WorldRecord, change_world, check_name
+from graph_service.scene.writer import Batch, write_batch
+from perception.observation import Observation
+from perception.source import Source
+
+if TYPE_CHECKING:
+    from perception.streams import Delivery
+
+MAX_LIVE_ROWS = 50_000
+
+# One frame in which a detector misses a pallet must not make it absent, so a stream's look lasts this long.
+_STREAM_LOOK_US = 5 * US_PER_S
+
+
+@dataclass
+class Observed:
+    observations: int = 0
+    ids: list[str] = field(default_factory=list)
+    """The entity of each row."""
+    expired: int = 0
+
+    @property
+    def entities(self) -> int:
+        return len(set(self.ids))
+
+
+@dataclass(frozen=True)
+class Feed:
+    """Who is speaking. Calls that name the same `run` share a session, and so a tracker's counters."""
+
+    kind: sessions.Kind
+    name: str
+    source: Source
+    coverage: Coverage | None = None
+    run: str | None = None
+
+
+@dataclass(frozen=True)
+class _Committed:
+    ids: list[str]
+    expired: int
+    relink: bool
+    relink_whole: bool
+    drop_expired: bool
+
+
+def observe(database: Database, default_world: str, observations: Sequence[Observation], feed: Feed) -> Observed:
+    """With coverage, the call is one look."""
+    arrival_us = wall_clock_us()
+    stamped = [seen._replace(time_us=arrival_us) if seen.time_us is None else seen for seen in observations]
+    by_world = _by_world(stamped, default_world) or ({default_world: []} if feed.coverage else {})
+    result = Observed(len(stamped))
+    for name, rows in by_world.items():
+        times_us = [seen.time_us or 0 for seen in rows] or [arrival_us]
+        _write(database, name, rows, feed, (min(times_us), max(times_us)) if feed.coverage else None, result)
+    return result
+
+
+def follow(
+    database: Database, default_world: str, deliveries: Iterable["Delivery"], feed: Feed
+) -> Iterator["Delivery"]:
+    """Writes a stream, and yields each delivery once it is committed and acknowledged."""
+    feed = Feed(feed.kind, feed.name, feed.source, feed.coverage, feed.run or uuid4().hex)
+    looking_since_us: dict[str, int] = {}
+    try:
+        for delivery in deliveries:
+            for name, rows in _by_world(delivery.observations, default_world).items():
+                times_us = [seen.time_us or 0 for seen in rows]
+                period = (looking_since_us.setdefault(name, min(times_us)), max(times_us))
+                look_ends = feed.coverage is not None and period[1] - period[0] >= _STREAM_LOOK_US
+                _write(database, name, rows, feed, period if look_ends else None, Observed())
+                if look_ends:
+                    looking_since_us[name] = period[1]
+            delivery.acknowledge()
+            yield delivery
+    except KeyboardInterrupt:
+        pass
+    for name in looking_since_us:
+        edges.refresh_edges(database, name)
+
+
+def subscriber_id(database: Database, world: str, topic: str) -> str:
+    """The same for each run, so that the broker keeps what is missed; and another for each store, world and topic."""
+    store = database.settings.neo4j_uri or str(database.settings.home)
+    return f"groundgraph-{uuid5(NAMESPACE_URL, repr((store, world, topic))).hex}"
+
+
+def _by_world(observations: Sequence[Observation], default_world: str) -> dict[str, list[Observation]]:
+    by_world: defaultdict[str, list[Observation]] = defaultdict(list)
+    for seen in observations:
+        by_world[seen.world or default_world].append(seen)
+    for name, rows in by_world.items():
+        check_name(name)
+        if any(seen.world for seen in rows) and not all(seen.world for seen in rows):
+            named = [(seen.id, seen.time_us) for seen in rows if seen.id is not None]
+            if len(set(named)) < len(named):
+                raise BadInput(f'One id occurs twice at one time in world "{name}". Give each thing its own id.')
+    return by_world
+
+
+def _write(
+    database: Database, name: str, rows: list[Observation], feed: Feed, look: tuple[int, int] | None, result: Observed
+) -> None:
+    committed = change_world(database, name, partial(_commit, rows, feed, look), create=True)
+    result.ids += committed.ids
+    result.expired += committed.expired
+    if committed.drop_expired:
+        retention.drop_expired(database, name)
+    if committed.relink:
+        edges.refresh_edges(database, name, whole_if_stale=committed.relink_whole)
+
+
+def _commit(
+    rows: list[Observation], feed: Feed, period: tuple[int, int] | None, transaction: Transaction, world: WorldRecord
+) -> _Committed:
+    whole_was_stale = world.all_edges_stale
+    session = sessions.continue_or_begin(transaction, world, feed.kind, feed.name, feed.coverage, feed.run)
+    whole_look = feed.coverage if feed.kind == "observe" else None
+    batch = Batch(rows, session, round(feed.source.hold_s * US_PER_S), whole_look=whole_look)
+    written = write_batch(transaction, world, batch)
+    missed: list[str] = []
+    if period is not None and feed.coverage is not None:
+        look = Look(session, *period, feed.coverage)
+        missed = record_look(transaction, world, look)
+        mark_missed(transaction, world, look, missed)
+    return _Committed(
+        written.ids,
+        written.expired,
+        relink=written.rearranged or bool(missed) or edges.is_due(world),
+        relink_whole=world.all_edges_stale != whole_was_stale,
+        drop_expired=retention.is_due(world),
+    )

@@ -1,0 +1,252 @@
+"""Loads files: everything is read and checked first, then each world is written as one session."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from graph_service.database.connection import Database, Queries, Transaction
+from graph_service.errors import BadInput
+from graph_service.progress import progress_bar
+from graph_service.scene import sessions
+from graph_service.scene.clock import DAWN_US, US_PER_S, wall_clock_us
+from graph_service.scene.coverage import Coverage, Look, coverage_json
+from graph_service.scene.edges import refresh_edges
+from graph_service.scene.looks import mark_missed, record_look
+from graph_service.scene.pose import Motion
+from graph_service.scene.prefetch import prefetched
+from graph_service.scene.retention import drop_expired
+from graph_service.scene.world_record import WorldRecord, change_world, check_name, read_world
+from graph_service.scene.writer import Batch, write_batch
+from perception.observation import Observation, Vector
+from perception.source import Source
+from perception.spool import ColumnUse, Spool, WorldSummary
+
+if TYPE_CHECKING:
+    from graph_service.scene.alignment import Fit
+
+ROWS_PER_TRANSACTION = 10_000
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    source: Source
+    coverage: Coverage | None = None
+    since_us: int | None = None
+    align: bool | None = None
+    """None loads it as it lies, unless it looks shifted."""
+
+
+@dataclass(frozen=True)
+class Alignment:
+    yaw_deg: float
+    translation: Vector
+    residual_m: float
+    matched: int
+    landmarks: int
+
+
+@dataclass
+class LoadedWorld:
+    name: str
+    observations: int
+    low: Vector
+    high: Vector
+    """With `low`, the extent of the centres as they were read."""
+    entities: int = 0
+    session: int | None = None
+    """None where the load changed nothing."""
+    alignment: Alignment | None = None
+    expired: int = 0
+
+
+@dataclass(frozen=True)
+class Loaded:
+    observations: int
+    entities: int
+    worlds: list[LoadedWorld] = field(repr=False)
+    columns: list[ColumnUse] = field(repr=False)
+    warnings: list[str]
+
+
+def load(
+    connect: Callable[[], Database] | None, default_world: str, files: Sequence[Path], options: LoadOptions
+) -> Loaded:
+    """Connects only once the files are known to be good. With no way to connect it is a dry run."""
+    with Spool(default_world) as spool:
+        with progress_bar("Reading") as progress:
+            for path in files:
+                spool.add_file(path, options.source, progress.update)
+        spool.seal()
+        if options.coverage is not None and not spool.worlds():
+            raise BadInput("There are no rows, so there is no time or world for this scan. Nothing was marked absent.")
+        source_name = options.source.name or ", ".join(path.name for path in files)[:200]
+        loads = [_WorldLoad(spool, summary, source_name, options) for summary in spool.worlds()]
+        if connect is not None:
+            database = connect()
+            for each in loads:
+                each.register(database)
+            with progress_bar("Writing", total=sum(each.result.observations for each in loads)) as progress:
+                for each in loads:
+                    for rows in each.write(database):
+                        progress.update(rows)
+        worlds = [each.result for each in loads]
+        warnings = spool.warnings() + [
+            f'{each.expired} rows are older than the history that world "{each.name}" keeps, and were left out.'
+            for each in worlds
+            if each.expired
+        ]
+        totals = (sum(each.observations for each in worlds), sum(each.entities for each in worlds))
+        return Loaded(*totals, worlds, spool.columns(), warnings)
+
+
+@dataclass(frozen=True)
+class _Opened:
+    session: int
+    layout_us: int
+    entities_before: int | None = None
+    """Set where this very load is already in the world."""
+
+
+class _WorldLoad:
+    def __init__(self, spool: Spool, summary: WorldSummary, source_name: str, options: LoadOptions) -> None:
+        check_name(summary.name)
+        self._spool = spool
+        self._summary = summary
+        self._source_name = source_name
+        self._options = options
+        self._motion: Motion | None = None
+        self._hold_us = round(options.source.hold_s * US_PER_S)
+        stated = (summary.digest, coverage_json(options.coverage), options.since_us, bool(options.align), self._hold_us)
+        self._fingerprint = hashlib.sha256(orjson.dumps(stated)).hexdigest()
+        self.result = LoadedWorld(summary.name, summary.rows, summary.low, summary.high)
+
+    def register(self, database: Database) -> None:
+        """Aligns the load, or refuses it. Writes nothing."""
+        wanted = self._options.align
+        if wanted is False or (wanted is None and not self._summary.anonymous_rows):
+            return
+        world = read_world(database, self._summary.name)
+        if world is None or world.entity_count == 0:
+            return
+        if earlier := self._earlier_load(database):
+            if earlier.get("alignment"):
+                self._use(Alignment(**orjson.loads(earlier["alignment"])))
+            return
+        from graph_service.scene import registration  # scipy is slow to import
+
+        sample = [seen for batch, _ in zip(self._batches(), range(3), strict=False) for seen in batch]
+        if wanted:
+            self._use(_alignment_of(registration.align(database, world, sample)))
+        else:
+            registration.refuse_if_shifted(database, world, sample)
+
+    def write(self, database: Database) -> Iterator[int]:
+        """Yields counts of rows as they are committed. Cut short, the same load run again completes it."""
+        name, summary = self._summary.name, self._summary
+        opened = change_world(database, name, self._open, create=True)
+        if opened.entities_before is not None:
+            self.result.entities = opened.entities_before
+            yield summary.rows
+            return
+        entities: set[str] = set()
+        taken: set[str] = set()
+        last_us: int | None = None
+        for observations in prefetched(self._batches()):
+            if observations[0].time_us != last_us:
+                taken = set()
+            batch = self._batch(observations, opened, taken)
+            written = change_world(database, name, partial(write_batch, batch=batch))
+            last_us = observations[-1].time_us
+            if observations[0].time_us != last_us:
+                taken = set()
+            elif summary.anonymous_rows:
+                taken.update(written.ids)
+            entities.update(written.ids)
+            self.result.expired += written.expired
+            yield len(observations)
+        self.result.entities = len(entities)
+        del entities, taken
+        self._look(database, opened)
+        drop_expired(database, name)
+        refresh_edges(database, name)
+        self.result.session = change_world(database, name, partial(self._finish, opened))
+
+    def _use(self, alignment: Alignment) -> None:
+        x, y, z = alignment.translation
+        self.result.alignment, self._motion = alignment, Motion(alignment.yaw_deg, (x, y, z))
+        if coverage := self._options.coverage:
+            self._options = replace(self._options, coverage=coverage.moved(self._motion))
+
+    def _batches(self) -> Iterator[list[Observation]]:
+        for batch in self._spool.batches(self._summary.name, ROWS_PER_TRANSACTION):
+            yield batch if self._motion is None else list(map(self._motion.observation, batch))
+
+    def _batch(self, observations: list[Observation], opened: _Opened, taken: set[str]) -> Batch:
+        coverage = self._options.coverage
+        return Batch(
+            observations,
+            opened.session,
+            self._hold_us,
+            layout_us=opened.layout_us if observations[0].time_us is None else None,
+            has_coverage=coverage is not None,
+            whole_look=coverage if len(observations) == self._summary.rows else None,
+            taken=taken,
+        )
+
+    def _earlier_load(self, queries: Queries) -> dict[str, Any] | None:
+        rows = queries.run("reads/same_load", world=self._summary.name, fingerprint=self._fingerprint)
+        return dict(rows[0]["session"]) if rows else None
+
+    def _open(self, transaction: Transaction, world: WorldRecord) -> _Opened:
+        summary, since_us = self._summary, self._options.since_us
+        if earlier := self._earlier_load(transaction):
+            if not earlier["finished"]:
+                return _Opened(earlier["number"], earlier["layout_us"])
+            # A layout holds from its loading, so loading it again after something else can undo that something.
+            has_own_times = summary.layout_rows == 0 or since_us is not None
+            if has_own_times or world.last_written_session == earlier["number"]:
+                return _Opened(earlier["number"], earlier["layout_us"], entities_before=earlier["entities"])
+        is_first_layout = summary.layout_rows > 0 and world.first_layout_session is None and since_us is None
+        layout_us = DAWN_US if is_first_layout else wall_clock_us() if since_us is None else since_us
+        alignment = self.result.alignment and orjson.dumps(self.result.alignment).decode()
+        number = sessions.begin(
+            transaction, world, "load", self._source_name, self._options.coverage,
+            fingerprint=self._fingerprint, layout_us=layout_us, has_layout=summary.layout_rows > 0, alignment=alignment,
+        )  # fmt: skip
+        if summary.layout_rows and world.first_layout_session is None:
+            world.first_layout_session = number
+        world.unfinished_loads = [*world.unfinished_loads, number]
+        return _Opened(number, layout_us)
+
+    def _look(self, database: Database, opened: _Opened) -> None:
+        summary, coverage = self._summary, self._options.coverage
+        stated = (summary.first_us, summary.last_us, opened.layout_us if summary.layout_rows else None)
+        times_us = [time_us for time_us in stated if time_us is not None and time_us != DAWN_US]
+        if coverage is None or not times_us:
+            return
+        look = Look(opened.session, min(times_us), max(times_us), coverage)
+        unseen = change_world(database, summary.name, partial(record_look, look=look))
+        for start in range(0, len(unseen), ROWS_PER_TRANSACTION):
+            ids = unseen[start : start + ROWS_PER_TRANSACTION]
+            change_world(database, summary.name, partial(mark_missed, look=look, ids=ids))
+
+    def _finish(self, opened: _Opened, transaction: Transaction, world: WorldRecord) -> int | None:
+        world.unfinished_loads = [number for number in world.unfinished_loads if number != opened.session]
+        [row] = transaction.run(
+            "writes/finish_session", world=world.name, session=opened.session, entities=self.result.entities
+        )
+        if row["kept"]:
+            world.last_written_session = opened.session
+            return opened.session
+        if world.session_count == opened.session:
+            world.session_count -= 1
+        return None
+
+
+def _alignment_of(fit: "Fit") -> Alignment:
+    return Alignment(fit.motion.yaw_deg, fit.motion.translation, fit.residual_m, fit.matched, fit.landmarks)

@@ -1,0 +1,58 @@
+"""Lists, deletes and teaches whole worlds."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from graph_service.database.connection import Database, Queries, Transaction, raise_if_misnamed
+from graph_service.progress import progress_bar
+from graph_service.scene.clock import US_PER_S, optional_datetime
+from graph_service.scene.vocabulary import extended
+from graph_service.scene.world_record import WorldRecord, change_world
+
+_DELETED_TOGETHER = 10_000
+
+
+@dataclass(frozen=True)
+class WorldSummary:
+    name: str
+    entities: int
+    """Present or not."""
+    sessions: int
+    now: datetime | None
+    retention_s: float | None
+    unfinished_sessions: list[int]
+    """Loads and undos that are running or were cut short. Until they finish, the world holds only part of them."""
+
+
+def list_worlds(queries: Queries, *, after: str | None = None, limit: int = 2**62) -> list[WorldSummary]:
+    return [
+        WorldSummary(
+            name, entities, sessions, optional_datetime(clock_us), retention_us and retention_us / US_PER_S, unfinished
+        )
+        for name, entities, sessions, clock_us, retention_us, unfinished in queries.run(
+            "reads/worlds", after=after or "", limit=limit
+        )
+    ]
+
+
+def delete_world(database: Database, name: str) -> None:
+    """It is gone for readers at once. Cut short, running it again completes it."""
+    if not database.write(lambda transaction: transaction.run("writes/begin_deleting_world", world=name)):
+        raise_if_misnamed(database, world=name)
+
+    def delete_some(transaction: Transaction) -> int:
+        [row] = transaction.run("writes/delete_some_of_world", world=name, limit=_DELETED_TOGETHER)
+        return int(row["deleted"])
+
+    with progress_bar("Deleting", unit="nodes") as progress:
+        while deleted := database.write(delete_some):
+            progress.update(deleted)
+    database.write(lambda transaction: transaction.run("writes/finish_deleting_world", world=name))
+
+
+def extend_vocabulary(database: Database, name: str, additions: object, origin: str) -> None:
+    def change(transaction: Transaction, world: WorldRecord) -> None:
+        world.own_vocabulary = extended(world.own_vocabulary, additions, origin)
+        world.publish_vocabulary(transaction)
+
+    change_world(database, name, change, create=True)

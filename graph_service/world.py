@@ -1,0 +1,324 @@
+"""`World`: the Python API, and the one way in for the CLI and GraphQL."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from graph_service.database.connection import Database
+from graph_service.errors import BadInput, Unavailable, as_bad_input
+from graph_service.safety.check import Check, check
+from graph_service.scene import corrections, history, live, loading, retention, worlds
+from graph_service.scene.actions import Action, Destination, act, list_actions
+from graph_service.scene.clock import DAWN_US, FOREVER_US, Time, stated_us, to_us
+from graph_service.scene.coverage import Coverage, Everything, parse_coverage
+from graph_service.scene.diff import SMALLEST_MOVE_M, Diff, diff
+from graph_service.scene.entity import Entity
+from graph_service.scene.scene import Neighbour, Scene
+from graph_service.scene.sessions import Session, list_sessions
+from graph_service.scene.undo import undo
+from graph_service.scene.vocabulary import term_of
+from perception.observation import MAX_SIZE_M, Vector
+from perception.quantities import parse_duration
+from perception.rows import parse_rows
+from perception.source import Source
+from perception.yaml_file import read_yaml
+
+if TYPE_CHECKING:
+    from perception.streams import Delivery
+
+File = str | PathLike[str]
+SourceLike = Source | Mapping[str, Any] | File
+"""A source file's path, its contents, or a parsed one."""
+
+
+@cache
+def default_database() -> Database:
+    return Database()
+
+
+class World:
+    """One place. Reads are of its newest state, or of a past time after `.at(time)`. Safe to share between threads."""
+
+    def __init__(self, name: str = "default", database: Database | None = None) -> None:
+        self.name = name
+        self._database = database
+        self._at_us: int | None = None
+
+    def __repr__(self) -> str:
+        return f"World({self.name!r})"
+
+    @property
+    def database(self) -> Database:
+        return self._database or default_database()
+
+    @property
+    def scene(self) -> Scene:
+        return Scene(self.database, self.name, self._at_us)
+
+    @staticmethod
+    def all(
+        database: Database | None = None, *, after: str | None = None, limit: int = 2**62
+    ) -> list[worlds.WorldSummary]:
+        return worlds.list_worlds(database or default_database(), after=after, limit=limit)
+
+    def at(self, time: Time | None, timezone: str | None = None) -> "World":
+        then = World(self.name, self._database)
+        then._at_us = None if time is None else to_us(time, timezone)
+        return then
+
+    # Space
+
+    def near(self, id: str, radius_m: float, *, label: str | None = None) -> list[Neighbour]:
+        return self.scene.near(id, radius_m, label)
+
+    def nearest(self, id: str, k: int = 1, *, label: str | None = None) -> list[Neighbour]:
+        return self.scene.nearest(id, k, label)
+
+    def distance(self, a: str, b: str) -> float:
+        return self.scene.distance(a, b)
+
+    def count(self, label: str | None = None) -> int:
+        return sum(self.counts(label).values())
+
+    def counts(self, label: str | None = None) -> dict[str, int]:
+        return self.scene.counts(label)
+
+    def entity(self, id: str) -> Entity:
+        return self.scene.entity(id)
+
+    def entities(self, label: str | None = None) -> Iterator[Entity]:
+        """Those that are present, in order of id."""
+        return self.scene.entities(label)
+
+    def export(self) -> Iterator[dict[str, Any]]:
+        return (entity.as_row() for entity in self.entities())
+
+    def check(self) -> Check:
+        return check(self.scene)
+
+    # Input
+
+    def load(
+        self,
+        *files: File,
+        source: SourceLike | None = None,
+        timezone: str | None = None,
+        complete: bool = False,
+        coverage: Mapping[str, Any] | None = None,
+        since: Time | None = None,
+        align: bool | None = None,
+        dry_run: bool = False,
+    ) -> loading.Loaded:
+        """Rows with no `world` go into this one. Nothing is written unless every row of every file is good."""
+        with as_bad_input():
+            layout = _source(source, timezone)
+            since_us = None if since is None else stated_us(since, layout.timezone)
+            options = loading.LoadOptions(layout, _coverage(layout, complete, coverage), since_us, align)
+            return loading.load(
+                None if dry_run else lambda: self.database, self.name, [Path(each) for each in files], options
+            )
+
+    def observe(
+        self,
+        rows: Sequence[Mapping[str, Any]],
+        *,
+        source: SourceLike | None = None,
+        run: str | None = None,
+        complete: bool = False,
+        coverage: Mapping[str, Any] | None = None,
+    ) -> live.Observed:
+        """Live rows, stamped on arrival where they have no time. They are committed when this returns."""
+        if isinstance(rows, Sequence) and len(rows) > live.MAX_LIVE_ROWS:
+            raise BadInput(f"One call takes at most {live.MAX_LIVE_ROWS:,} rows. Send fewer, or load a file.")
+        with as_bad_input():
+            layout = _source(source, None)
+            observations = parse_rows(rows, layout)
+        feed = live.Feed("observe", layout.name or "observe", layout, _coverage(layout, complete, coverage), run)
+        return live.observe(self.database, self.name, observations, feed)
+
+    def follow_lines(
+        self, lines: IO[bytes], *, source: SourceLike | None = None, timezone: str | None = None, run: str | None = None
+    ) -> Iterator["Delivery"]:
+        """Writes JSON Lines as they come, and yields each delivery once it is committed."""
+        from perception.streams import json_lines
+
+        with as_bad_input():
+            layout = _source(source, timezone)
+            yield from self._follow(json_lines(lines, layout), layout, "standard input", run)
+
+    def follow_mqtt(
+        self,
+        url: str,
+        topic: str,
+        *,
+        source: SourceLike | None = None,
+        timezone: str | None = None,
+        run: str | None = None,
+    ) -> Iterator["Delivery"]:
+        """As `follow_lines`. The broker is told of a message only once it is committed."""
+        from perception.streams import mqtt
+
+        try:
+            with as_bad_input():
+                layout = _source(source, timezone)
+                deliveries = mqtt(url, topic, layout, client_id=live.subscriber_id(self.database, self.name, topic))
+                yield from self._follow(deliveries, layout, topic, run)
+        except ConnectionError as error:
+            raise Unavailable(str(error)) from error
+
+    def _follow(
+        self, deliveries: Iterable["Delivery"], source: Source, name: str, run: str | None
+    ) -> Iterator["Delivery"]:
+        feed = live.Feed("stream", source.name or name, source, _coverage(source, False, None), run)
+        return live.follow(self.database, self.name, deliveries, feed)
+
+    def extend_vocabulary(self, labels: Mapping[str, Any] | File) -> None:
+        with as_bad_input():
+            entries, origin = (
+                (labels, "labels") if isinstance(labels, Mapping) else (read_yaml(Path(labels)), str(labels))
+            )
+        worlds.extend_vocabulary(self.database, self.name, entries, origin)
+
+    # History
+
+    def sessions(self, entity: str | None = None) -> list[Session]:
+        return list_sessions(self.database, self.name, entity)
+
+    def trajectory(
+        self, id: str, start: Time | None = None, end: Time | None = None, *, limit: int = history.MAX_WAYPOINTS
+    ) -> history.Trajectory:
+        start_us = DAWN_US if start is None else to_us(start)
+        end_us = to_us(end) if end is not None else FOREVER_US - 1 if self._at_us is None else self._at_us
+        if start_us > end_us or not 0 < limit <= history.MAX_WAYPOINTS:
+            raise BadInput(f"The start must not be after the end, and the limit is 1 to {history.MAX_WAYPOINTS:,}.")
+        return history.trajectory(self.database, self.name, id, start_us, end_us, limit)
+
+    def diff(self, start: Time, end: Time, *, smallest_move_m: float = SMALLEST_MOVE_M) -> Diff:
+        return diff(self.database, self.name, to_us(start), to_us(end), smallest_move_m)
+
+    def undo(self, session: int) -> None:
+        undo(self.database, self.name, session)
+
+    def retain(self, duration: str | None) -> None:
+        """Keeps history for that long before the world's newest time, such as "30 days"; None keeps it all."""
+        with as_bad_input():
+            seconds = None if duration is None else parse_duration(duration)
+        retention.set_retention(self.database, self.name, seconds)
+
+    def forget(self, id: str) -> None:
+        corrections.forget(self.database, self.name, id)
+
+    def delete(self) -> None:
+        worlds.delete_world(self.database, self.name)
+
+    # Corrections
+
+    def relabel(self, id: str, label: str) -> None:
+        corrections.relabel(self.database, self.name, id, _name(label, "label"))
+
+    def merge(self, kept: str, other: str) -> None:
+        corrections.merge(self.database, self.name, kept, other)
+
+    def split(
+        self,
+        id: str,
+        *,
+        session: int | None = None,
+        track: str | None = None,
+        since: Time | None = None,
+        new_id: str | None = None,
+    ) -> str:
+        since_us = None if since is None else to_us(since)
+        chosen = None if new_id is None else _name(new_id, "id")
+        return corrections.split(self.database, self.name, id, chosen, session=session, track=track, since_us=since_us)
+
+    def bind_tag(
+        self,
+        tag: str,
+        entity: str,
+        *,
+        label: str | None = None,
+        size: Sequence[float] | None = None,
+        offset: Sequence[float] = (0, 0, 0),
+    ) -> None:
+        body = None if size is None else _vector(size, "size", least=0)
+        corrections.bind_tag(
+            self.database, self.name, _name(tag, "tag"), _name(entity, "id"),
+            label and _name(label, "label"), body, _vector(offset, "offset", least=-MAX_SIZE_M),
+        )  # fmt: skip
+
+    def unbind_tag(self, tag: str) -> None:
+        corrections.unbind_tag(self.database, self.name, tag)
+
+    # Actions
+
+    def pick(self, id: str, *, by: str | None = None, time: Time | None = None) -> Action:
+        return act(self.database, self.name, "pick", id, None, by, stated_us(time))
+
+    def place(
+        self,
+        id: str,
+        x: float,
+        y: float,
+        z: float | None = None,
+        *,
+        yaw_deg: float | None = None,
+        by: str | None = None,
+        time: Time | None = None,
+    ) -> Action:
+        return act(self.database, self.name, "place", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
+
+    def move(
+        self,
+        id: str,
+        x: float,
+        y: float,
+        z: float | None = None,
+        *,
+        yaw_deg: float | None = None,
+        by: str | None = None,
+        time: Time | None = None,
+    ) -> Action:
+        return act(self.database, self.name, "move", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
+
+    def actions(
+        self, *, id: str | None = None, label: str | None = None, by: str | None = None, limit: int = 100
+    ) -> list[Action]:
+        """Newest first, so `actions(label="mug", by="me", limit=1)` is the mug I used last."""
+        term = None if label is None else term_of(label)
+        return list_actions(
+            self.database, self.name, entity_id=id, term=term, by=by, until_us=self._at_us, limit=max(limit, 0)
+        )
+
+
+def _source(stated: SourceLike | None, timezone: str | None) -> Source:
+    if stated is None or isinstance(stated, Source):
+        source = stated or Source()
+    else:
+        source = (
+            Source.from_mapping(stated, "source") if isinstance(stated, Mapping) else Source.from_file(Path(stated))
+        )
+    return replace(source, timezone=timezone) if timezone else source
+
+
+def _coverage(source: Source, complete: bool, stated: Mapping[str, Any] | None) -> Coverage | None:
+    if complete and stated is not None:
+        raise BadInput("A look is either complete or has a coverage, not both.")
+    stated = source.coverage if stated is None else stated
+    return Everything() if complete else None if stated is None else parse_coverage(stated)
+
+
+def _name(text: str, what: str) -> str:
+    if not 0 < len(text.strip()) <= 256 or "\0" in text:
+        raise BadInput(f"The {what} must be 1 to 256 characters.")
+    return text.strip()
+
+
+def _vector(values: Sequence[float], what: str, *, least: float) -> Vector:
+    if len(values) != 3 or not all(math.isfinite(value) and least <= value <= MAX_SIZE_M for value in values):
+        raise BadInput(f"The {what} must be three numbers of metres, from {least:,.0f} to {MAX_SIZE_M:,.0f}.")
+    return float(values[0]), float(values[1]), float(values[2])

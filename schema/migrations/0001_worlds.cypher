@@ -1,0 +1,25 @@
+// Worlds, what was observed in them, and what is derived from that. docs/graph.md describes the nodes.
+CREATE CONSTRAINT store_name IF NOT EXISTS FOR (n:Store) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT world_name IF NOT EXISTS FOR (n:World) REQUIRE n.name IS UNIQUE;
+
+CREATE INDEX session_number IF NOT EXISTS FOR (n:Session) ON (n.world, n.number);
+CREATE INDEX track_counter IF NOT EXISTS FOR (n:Track) ON (n.world, n.session, n.counter);
+CREATE INDEX state_of_entity IF NOT EXISTS FOR (n:State) ON (n.world, n.id, n.until_us);
+CREATE INDEX state_cell IF NOT EXISTS FOR (n:State) ON (n.world, n.cell);
+CREATE INDEX state_until IF NOT EXISTS FOR (n:State) ON (n.world, n.until);
+CREATE INDEX frame_time IF NOT EXISTS FOR (n:Frame) ON (n.world, n.time_us);
+CREATE INDEX look_time IF NOT EXISTS FOR (n:Look) ON (n.world, n.until_us);
+CREATE INDEX complete_look_time IF NOT EXISTS FOR (n:Look) ON (n.world, n.complete, n.until_us);
+CREATE INDEX action_time IF NOT EXISTS FOR (n:Action) ON (n.world, n.time_us);
+CREATE INDEX correction_number IF NOT EXISTS FOR (n:Correction) ON (n.world, n.number);
+CREATE INDEX alias_id IF NOT EXISTS FOR (n:Alias) ON (n.world, n.id);
+
+CREATE INDEX entity_id IF NOT EXISTS FOR (n:Entity) ON (n.world, n.id);
+CREATE INDEX entity_cell IF NOT EXISTS FOR (n:Entity) ON (n.world, n.cell);
+CREATE INDEX entity_label_cell IF NOT EXISTS FOR (n:Entity) ON (n.world, n.label, n.cell);
+CREATE INDEX entity_vacated_cell IF NOT EXISTS FOR (n:Entity) ON (n.world, n.vacated_cell);
+CREATE INDEX entity_number IF NOT EXISTS FOR (n:Entity) ON (n.world, n.number);
+CREATE INDEX entity_held IF NOT EXISTS FOR (n:Entity) ON (n.world, n.hold_us);
+CREATE INDEX label_name IF NOT EXISTS FOR (n:Label) ON (n.world, n.name);
+CREATE INDEX rule_name IF NOT EXISTS FOR (n:Rule) ON (n.world, n.name);
+CREATE INDEX deleted_world_name IF NOT EXISTS FOR (n:DeletedWorld) ON (n.name);
