@@ -111,10 +111,12 @@ class Aligner:
 
     def _alike(self, index: int) -> Floats:
         same_key = self._known[:, 3] == self._scan[index, 3]
-        return self._known[same_key & _like_size(self._known_sizes, self._scan_sizes[index])]
+        alike: Floats = self._known[same_key & _like_size(self._known_sizes, self._scan_sizes[index])]
+        return alike
 
     def _pairs(self, motion: Motion) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
-        distances, nearest = self._tree.query(_moved(self._scan, motion), distance_upper_bound=_TOLERANCE_M)
+        found = self._tree.query(_moved(self._scan, motion), distance_upper_bound=_TOLERANCE_M)
+        distances, nearest = np.ravel(found[0]), np.ravel(found[1])
         rows = np.flatnonzero(np.isfinite(distances))
         rows = rows[_like_size(self._known_sizes[nearest[rows]], self._scan_sizes[rows])]
         return rows, nearest[rows], distances[rows]
@@ -147,7 +149,7 @@ def _like_size(sizes: Floats, others: Floats) -> NDArray[np.bool_]:
 
 def _moved(points: Floats, motion: Motion) -> Floats:
     cosine, sine = math.cos(math.radians(motion.yaw_deg)), math.sin(math.radians(motion.yaw_deg))
-    moved = points + np.array([*motion.translation, 0.0])
+    moved: Floats = points + np.array([*motion.translation, 0.0])
     moved[:, :2] = points[:, :2] @ np.array([[cosine, sine], [-sine, cosine]]) + motion.translation[:2]
     return moved
 

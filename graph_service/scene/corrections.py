@@ -16,7 +16,7 @@ from graph_service.scene.frames import FrameRow
 from graph_service.scene.made_up_ids import make_up_id
 from graph_service.scene.nodes import NodeWriter
 from graph_service.scene.rebuild import History, delete_entities, read_histories, rebuild
-from graph_service.scene.sighting import NO_ROTATION, NO_SIZE, Sighting, standing_z
+from graph_service.scene.sighting import Sighting
 from graph_service.scene.world_record import WorldRecord, change_world
 from perception.observation import Vector
 
@@ -91,7 +91,7 @@ def split(
         )
         if not going or not staying:
             raise BadInput(
-                f'That is {"all" if going else "none"} of the sightings of "{entity_id}". A split needs some on each side.'
+                f'That is {"all" if going else "none"} of the sightings of "{entity_id}". Split off only some.'
             )
         # A track that is cut in two goes on, with its counter, in the new entity.
         renumbered = {number: world.next_serial() for number in going & staying}
@@ -112,7 +112,7 @@ def split(
 def bind_tag(
     database: Database, name: str, tag: str, entity_id: str, label: str | None, size: Vector | None, offset: Vector
 ) -> None:
-    """Rows whose id is `tag` become sightings of the entity. `offset` is from its centre to the tag, in its own axes."""
+    """Rows whose id is `tag` become sightings of the entity. `offset` is from its centre to the tag."""
 
     def change(transaction: Transaction, world: WorldRecord) -> None:
         known = {each.id: each for each in read_entities(transaction, world.name, [entity_id, tag])}
@@ -201,16 +201,10 @@ def _make_room_in_frames(world: WorldRecord, dossier: Dossier, sightings: list[S
 
 
 def _refile_in_frames(transaction: Transaction, world: WorldRecord, history: History) -> None:
-    def settled(seen: Sighting) -> Sighting:
-        size, rotation = seen.size or NO_SIZE, seen.rotation or NO_ROTATION
-        attributes = {name: value for name, value in seen.attributes.items() if value is not None}
-        z = standing_z(size, rotation) if seen.z is None else seen.z
-        return seen._replace(z=z, size=size, rotation=rotation, attributes=attributes)
-
     if sightings := history.drop(lambda seen: seen.kind == "seen"):
         _make_room_in_frames(world, history.dossier, sightings)
         number = history.dossier.number or 0
-        frames.append_rows(transaction, world, [FrameRow(number, US_PER_S, settled(seen)) for seen in sightings])
+        frames.append_rows(transaction, world, [FrameRow(number, US_PER_S, seen.settled()) for seen in sightings])
 
 
 def _echo(transaction: Transaction, world: WorldRecord, kept_id: str, other_id: str) -> dict[str, Any]:

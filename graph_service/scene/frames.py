@@ -31,7 +31,7 @@ def append_rows(transaction: Transaction, world: WorldRecord, rows: Iterable[Fra
         stated = (seen.facing_deg is None, seen.confidence is None, seen.uncertainty is None)
         typed = frozenset((name, type(value)) for name, value in seen.attributes.items()) if seen.attributes else None
         groups[seen.time_us, seen.session, row.hold_us, seen.label, stated, typed].append(row)
-    frames = [_packed(group) | {"serial": world.next_serial()} for group in groups.values()]
+    frames: list[dict[str, Any]] = [_packed(group) | {"serial": world.next_serial()} for group in groups.values()]
     for frame in frames:
         world.longest_hold_us = max(world.longest_hold_us, frame["hold_us"])
         world.largest_uncertainty = max(world.largest_uncertainty, *frame.get("uncertainty", [0.0]))

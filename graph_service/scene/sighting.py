@@ -41,6 +41,13 @@ class Sighting(NamedTuple):
         """Whatever its time, session and track."""
         return self.kind == other.kind and self[4:-1] == other[4:-1]
 
+    def settled(self) -> "Sighting":
+        """With its defaults filled in and no unknown attributes, as a frame stores it."""
+        size, rotation = self.size or NO_SIZE, self.rotation or NO_ROTATION
+        z = standing_z(size, rotation) if self.z is None else self.z
+        attributes = {name: value for name, value in self.attributes.items() if value is not None}
+        return Sighting._make((*self[:7], z, size, rotation, *self[10:13], attributes, self.matched))
+
     @classmethod
     def from_json(cls, values: list[Any]) -> "Sighting":
         return cls(*as_tuples(values))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -123,7 +123,7 @@ def extended(extension_json: str, additions: object, origin: str) -> str:
 def _checked(entry: object, where: str) -> dict[str, Any]:
     if not isinstance(entry, Mapping):
         raise BadInput(f"{where}: expected a mapping with any of {', '.join(_KEYS)}.")
-    expectations = {
+    expectations: dict[str, tuple[Callable[[object], bool], str]] = {
         "synonyms": (lambda value: isinstance(value, list) and all(map(_is_word, value)), "a list of words"),
         "parent": (_is_word, "a label"),
         "moves": (lambda value: isinstance(value, bool), "true or false"),

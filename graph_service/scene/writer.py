@@ -18,7 +18,7 @@ from graph_service.scene.frames import FrameRow
 from graph_service.scene.made_up_ids import reserve_made_up_ids
 from graph_service.scene.nodes import NodeWriter
 from graph_service.scene.rebuild import History, belief_of, read_histories, rebuild
-from graph_service.scene.sighting import NO_ROTATION, NO_SIZE, Kind, Sighting, standing_z
+from graph_service.scene.sighting import Kind, Sighting
 from graph_service.scene.world_record import WorldRecord
 from perception.observation import AttributeValue, Observation, Quaternion, Vector
 
@@ -153,22 +153,18 @@ class _BatchWriter:
     def _pending(self, dossier: Dossier, seen: Observation, kind: Kind, moves: bool, *, matched: bool) -> _Pending:
         time_us = self._batch.layout_us if seen.time_us is None else seen.time_us
         assert time_us is not None
-        z, size, rotation, attributes = seen.z, seen.size, seen.rotation, seen.attributes
-        if moves:
-            # A frame row stands alone. Whatever it has no column for comes from the entity's layout row, if any.
-            if dossier.has_states:
-                standing_size, standing_rotation, standing_attributes = self._standing(dossier)
-                if size is None:
-                    size, rotation = standing_size, rotation or standing_rotation
-                attributes = standing_attributes | attributes
-            size, rotation = size or NO_SIZE, rotation or NO_ROTATION
-            z = standing_z(size, rotation) if z is None else z
-            attributes = {name: value for name, value in attributes.items() if value is not None}
+        size, rotation, attributes = seen.size, seen.rotation, seen.attributes
+        if moves and dossier.has_states:
+            # A frame row stands alone. Whatever it has no column for comes from the entity's layout row.
+            standing_size, standing_rotation, standing_attributes = self._standing(dossier)
+            if size is None:
+                size, rotation = standing_size, rotation or standing_rotation
+            attributes = standing_attributes | attributes
         sighting = Sighting(
-            time_us, kind, self._batch.session, 0, seen.label, seen.x, seen.y, z, size, rotation,
+            time_us, kind, self._batch.session, 0, seen.label, seen.x, seen.y, seen.z, size, rotation,
             seen.facing_deg, seen.confidence, seen.uncertainty, attributes, matched,
         )  # fmt: skip
-        return _Pending(dossier, seen.track_id if matched else None, sighting)
+        return _Pending(dossier, seen.track_id if matched else None, sighting.settled() if moves else sighting)
 
     def _standing(self, dossier: Dossier) -> tuple[Vector, Quaternion, dict[str, AttributeValue | None]]:
         if dossier.standing is None:
@@ -226,7 +222,7 @@ class _BatchWriter:
             dossier.tracks[counter] = number = self._world.next_serial()
             track = {"number": number, "key": dossier.id if counter is None else counter, "counter": counter}
             dossier.new_tracks = [*(dossier.new_tracks or ()), track]
-        return Sighting(*seen[:3], dossier.tracks[counter], *seen[4:])
+        return Sighting._make((*seen[:3], dossier.tracks[counter], *seen[4:]))
 
     def _write_frames(self, moving: list[_Pending], rebuilt: Collection[str]) -> None:
         rows, newest, reached_back = [], {}, {}

@@ -1,0 +1,70 @@
+"""The web application, and serving it."""
+
+import ipaddress
+import socket
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from strawberry.asgi import GraphQL
+
+from graph_service.api.guard import Guard
+from graph_service.api.schema import schema
+from graph_service.database.connection import Database
+from graph_service.errors import GroundgraphError, Unavailable
+from graph_service.progress import announce
+from graph_service.world import World
+
+
+class _GraphQL(GraphQL[Any, None]):
+    def __init__(self, database: Database) -> None:
+        super().__init__(schema)
+        self._database = database
+
+    async def get_context(self, request: object, response: object) -> Any:
+        return {"database": self._database}
+
+    def encode_json(self, data: object) -> str:
+        return orjson.dumps(data).decode()
+
+
+def create_app(database: Database, *, loopback_only: bool = True) -> Starlette:
+    def health(request: Request) -> Response:
+        try:
+            World.all(database, limit=1)
+        except GroundgraphError as error:
+            return JSONResponse({"status": "unavailable", "reason": str(error)}, status_code=503)
+        return JSONResponse({"status": "ok"})
+
+    graphql = _GraphQL(database)
+    return Starlette(
+        routes=[
+            Route("/graphql", graphql),
+            WebSocketRoute("/graphql", graphql),
+            Route("/health", health),
+            Route("/", lambda request: RedirectResponse("/graphql")),
+        ],
+        middleware=[Middleware(Guard, loopback_only=loopback_only)],
+    )
+
+
+def serve(database: Database, host: str, port: int, on_listening: Callable[[str], object]) -> None:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise Unavailable(f"Cannot listen on {host}:{port} ({error.strerror}). Choose another with --port.") from error
+    with listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        address, port = listener.getsockname()[:2]
+        loopback_only = ipaddress.ip_address(address).is_loopback
+        if not loopback_only:
+            announce(f"There is no login: anyone who can reach {host}:{port} can read and change every world.")
+        on_listening(f"http://{f'[{host}]' if ':' in host else host}:{port}")
+        config = uvicorn.Config(create_app(database, loopback_only=loopback_only), log_level="warning")
+        uvicorn.Server(config).run([listener])

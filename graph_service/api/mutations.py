@@ -1,0 +1,108 @@
+"""What GraphQL can change. No argument is ever taken for a path or a URL."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import strawberry
+from strawberry.scalars import JSON
+
+from graph_service.api import history
+from graph_service.api.queries import world_named
+from graph_service.errors import BadInput
+
+
+@strawberry.type
+class Observed:
+    observations: int
+    entities: int
+    ids: list[str] = strawberry.field(description="The entity of each row.")
+    expired: int = strawberry.field(description="Rows left out, as older than the history that the world keeps.")
+
+
+def mapping(value: object, name: str) -> Mapping[str, Any] | None:
+    if value is not None and not isinstance(value, Mapping):
+        raise BadInput(f"`{name}` must be an object.")
+    return value
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(
+        graphql_type=Observed,
+        description="Writes a list of observation rows in one transaction. `source` is a source file's contents.",
+    )
+    def observe(
+        self,
+        info: strawberry.Info,
+        rows: JSON,
+        world: str = "default",
+        source: JSON | None = None,
+        run: str | None = None,
+        complete: bool = False,
+        coverage: JSON | None = None,
+    ) -> Any:
+        listed: Any = rows
+        return world_named(info, world).observe(
+            listed, source=mapping(source, "source"), run=run, complete=complete, coverage=mapping(coverage, "coverage")
+        )
+
+    @strawberry.mutation(graphql_type=history.Action)
+    def pick(
+        self, info: strawberry.Info, world: str, id: str, by: str | None = None, time: datetime | None = None
+    ) -> Any:
+        return world_named(info, world).pick(id, by=by, time=time)
+
+    @strawberry.mutation(graphql_type=history.Action, description="With no z, it stands on the floor.")
+    def place(
+        self, info: strawberry.Info, world: str, id: str, x: float, y: float, z: float | None = None,
+        yaw_deg: float | None = None, by: str | None = None, time: datetime | None = None,
+    ) -> Any:  # fmt: skip
+        return world_named(info, world).place(id, x, y, z, yaw_deg=yaw_deg, by=by, time=time)
+
+    @strawberry.mutation(graphql_type=history.Action, description="With no z, it keeps its height.")
+    def move(
+        self, info: strawberry.Info, world: str, id: str, x: float, y: float, z: float | None = None,
+        yaw_deg: float | None = None, by: str | None = None, time: datetime | None = None,
+    ) -> Any:  # fmt: skip
+        return world_named(info, world).move(id, x, y, z, yaw_deg=yaw_deg, by=by, time=time)
+
+    @strawberry.mutation
+    def relabel(self, info: strawberry.Info, world: str, id: str, label: str) -> bool:
+        world_named(info, world).relabel(id, label)
+        return True
+
+    @strawberry.mutation
+    def merge(self, info: strawberry.Info, world: str, kept: str, other: str) -> bool:
+        world_named(info, world).merge(kept, other)
+        return True
+
+    @strawberry.mutation(description="Returns the new entity's id.")
+    def split(
+        self, info: strawberry.Info, world: str, id: str, session: int | None = None, track: str | None = None,
+        since: datetime | None = None, new_id: str | None = None,
+    ) -> str:  # fmt: skip
+        return world_named(info, world).split(id, session=session, track=track, since=since, new_id=new_id)
+
+    @strawberry.mutation(description="Rows whose id is `tag` become sightings of the entity.")
+    def bind_tag(
+        self, info: strawberry.Info, world: str, tag: str, entity: str, label: str | None = None,
+        size: list[float] | None = None, offset: list[float] | None = None,
+    ) -> bool:  # fmt: skip
+        world_named(info, world).bind_tag(tag, entity, label=label, size=size, offset=offset or (0, 0, 0))
+        return True
+
+    @strawberry.mutation(description="Erases an entity with all its history.")
+    def forget(self, info: strawberry.Info, world: str, id: str) -> bool:
+        world_named(info, world).forget(id)
+        return True
+
+    @strawberry.mutation
+    def undo(self, info: strawberry.Info, world: str, session: int) -> bool:
+        world_named(info, world).undo(session)
+        return True
+
+    @strawberry.mutation
+    def delete_world(self, info: strawberry.Info, world: str) -> bool:
+        world_named(info, world).delete()
+        return True

@@ -1,0 +1,96 @@
+"""What GraphQL can read."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+
+from graph_service.api import history, safety
+from graph_service.api.entities import EntityNode, EntityPage, LabelCount, Neighbour, Siblings
+from graph_service.api.scalars import MAX_PAGE, PAGE, page_of, page_size
+from graph_service.scene import scene
+from graph_service.scene.diff import SMALLEST_MOVE_M
+from graph_service.world import World
+
+
+def world_named(info: strawberry.Info, name: str) -> World:
+    return World(name, info.context["database"])
+
+
+@strawberry.type(name="World", description="Wherever a label is taken, it includes its synonyms and children.")
+class WorldNode:
+    world: strawberry.Private[World]
+
+    @strawberry.field
+    def name(self) -> str:
+        return self.world.scene.record().name
+
+    @strawberry.field(description="How many are present.")
+    def count(self, label: str | None = None) -> int:
+        return self.world.count(label)
+
+    @strawberry.field(description="How many are present, by stored label.")
+    def counts(self, label: str | None = None) -> list[LabelCount]:
+        return [LabelCount(label=name, count=count) for name, count in self.world.counts(label).items()]
+
+    @strawberry.field
+    def entity(self, id: str) -> EntityNode:
+        return Siblings(self.world, [self.world.entity(id)]).node(id)
+
+    @strawberry.field(description="Those that are present, in order of id.")
+    def entities(self, label: str | None = None, first: int = PAGE, after: str | None = None) -> EntityPage:
+        read = self.world.scene.page(label, after, page_size(first) + 1)
+        page, siblings = read[:first], Siblings(self.world, read)
+        following = page[-1].id if len(read) > first > 0 else None
+        return EntityPage(items=siblings.nodes([entity.id for entity in page]), next=following, read=page)
+
+    @strawberry.field(description="What is within `radius` metres of an entity's surface, nearest first.")
+    def near(
+        self, id: str, radius: float, label: str | None = None, first: int | None = None, offset: int = 0
+    ) -> list[Neighbour]:
+        return self._neighbours(page_of(self.world.near(id, radius, label=label), first, offset))
+
+    @strawberry.field
+    def nearest(self, id: str, k: int = 1, label: str | None = None) -> list[Neighbour]:
+        return self._neighbours(page_of(self.world.nearest(id, min(k, MAX_PAGE + 1), label=label), None, 0))
+
+    @strawberry.field(description="The gap between surfaces, in metres.")
+    def distance(self, a: str, b: str) -> float:
+        return self.world.distance(a, b)
+
+    @strawberry.field
+    def check(self) -> safety.Check:
+        return safety.check_of(self.world)
+
+    @strawberry.field(graphql_type=list[history.Session], description="All of them, or those that saw one entity.")
+    def sessions(self, entity: str | None = None, first: int | None = None, offset: int = 0) -> Any:
+        return page_of(self.world.sessions(entity), first, offset)
+
+    @strawberry.field(graphql_type=history.Trajectory)
+    def trajectory(
+        self, id: str, start: datetime | None = None, end: datetime | None = None, first: int = MAX_PAGE
+    ) -> Any:
+        return self.world.trajectory(id, start, end, limit=page_size(first))
+
+    @strawberry.field(graphql_type=history.Diff)
+    def diff(self, start: datetime, end: datetime, smallest_move: float = SMALLEST_MOVE_M) -> Any:
+        return self.world.diff(start, end, smallest_move_m=smallest_move)
+
+    @strawberry.field(graphql_type=list[history.Action], description="Newest first.")
+    def actions(self, id: str | None = None, label: str | None = None, by: str | None = None, first: int = 100) -> Any:
+        return self.world.actions(id=id, label=label, by=by, limit=page_size(first))
+
+    def _neighbours(self, found: list[scene.Neighbour]) -> list[Neighbour]:
+        siblings = Siblings(self.world)
+        return [Neighbour(distance=each.distance, entity=siblings.node(each.id, each.label)) for each in found]
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(description="A world as it is, or as it was at a time.")
+    def world(self, info: strawberry.Info, name: str = "default", at: datetime | None = None) -> WorldNode:
+        return WorldNode(world=world_named(info, name).at(at))
+
+    @strawberry.field(graphql_type=list[history.WorldSummary], description="In order of name, following `after`.")
+    def worlds(self, info: strawberry.Info, first: int = MAX_PAGE, after: str | None = None) -> Any:
+        return World.all(info.context["database"], after=after, limit=page_size(first))

@@ -1,0 +1,52 @@
+"""The GraphQL schema, and how its operations are run."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+import strawberry
+from graphql import GraphQLError
+from strawberry.extensions import MaxAliasesLimiter, MaxTokensLimiter, ParserCache, ValidationCache
+from strawberry.schema.config import StrawberryConfig
+from strawberry.types import ExecutionContext, ExecutionResult
+
+from graph_service.api.mutations import Mutation
+from graph_service.api.queries import Query
+from graph_service.api.scalars import DATE_TIME
+from graph_service.errors import GroundgraphError
+
+MAX_ALIASES = 200
+MAX_TOKENS = 100_000
+
+WORKERS = ThreadPoolExecutor(16, thread_name_prefix="graphql")
+
+
+class _Schema(strawberry.Schema):
+    async def execute(self, *arguments: Any, **options: Any) -> ExecutionResult:
+        # Resolvers block, so a whole operation goes to one worker: a single hop, however many fields it has.
+        return await asyncio.get_running_loop().run_in_executor(
+            WORKERS, partial(self.execute_sync, *arguments, **options)
+        )
+
+    def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
+        """A caller's mistake gets a code, and only our own faults are logged."""
+        for error in errors:
+            if isinstance(error.original_error, GroundgraphError):
+                error.extensions = {"code": type(error.original_error).__name__}
+        faults = [error for error in errors if error.path and not isinstance(error.original_error, GroundgraphError)]
+        super().process_errors(faults, execution_context)
+
+
+schema = _Schema(
+    Query,
+    Mutation,
+    config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
+    extensions=[
+        lambda: MaxTokensLimiter(MAX_TOKENS),
+        lambda: MaxAliasesLimiter(MAX_ALIASES),
+        lambda: ParserCache(256),
+        lambda: ValidationCache(256),
+    ],
+)

@@ -1,0 +1,74 @@
+"""The options that commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from graph_service.errors import as_bad_input
+
+if TYPE_CHECKING:
+    from graph_service.world import World
+
+Command = Callable[..., Any]
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+NEGATIVE_NUMBERS = {"ignore_unknown_options": True}
+"""Context settings that let an argument be -3.5."""
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+label_option = click.option("--label", help="Only things with this label, its synonyms or its children.")
+timezone_option = click.option("--timezone", help="The zone of times that have no offset, such as Europe/Berlin.")
+_world_option = click.option("--world", default="default", show_default=True, help="The world's name.")
+
+
+def on_world(command: Command) -> Command:
+    """Adds --world and --json, and hands the command a `World`."""
+
+    @_world_option
+    @json_option
+    @wraps(command)
+    def run(world: str, **options: Any) -> Any:
+        return command(_world(world), **options)
+
+    return run
+
+
+def on_world_at(command: Command) -> Command:
+    """As `on_world`, with --at."""
+
+    @click.option("--at", metavar="TIME", help="Read the world as it was then: ISO 8601 or Unix seconds.")
+    @timezone_option
+    @on_world
+    @wraps(command)
+    def run(world: "World", at: str | None, timezone: str | None, **options: Any) -> Any:
+        return command(world.at(at, timezone), **options)
+
+    return run
+
+
+def instant(text: str | None, timezone: str | None) -> str | None:
+    """A typed time, with its offset settled."""
+    from perception.times import format_time, parse_time
+
+    with as_bad_input():
+        return None if text is None else format_time(parse_time(text, timezone))
+
+
+def metres(text: str) -> float:
+    """A bare number is metres; "10 ft" works too."""
+    from perception.quantities import parse_length
+
+    try:
+        return float(text)
+    except ValueError:
+        with as_bad_input():
+            return parse_length(text)
+
+
+def _world(name: str) -> "World":
+    from graph_service.world import World
+
+    return World(name)
