@@ -29,9 +29,9 @@ bench: .venv/.installed-dev
 	@touch $@
 
 .venv/.installed: pyproject.toml | .venv/.created
-	$(BIN)/python -m pip install --disable-pip-version-check --no-compile --editable .
+	$(BIN)/python -m pip install --disable-pip-version-check --editable .
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | .venv/.created
-	$(BIN)/python -m pip install --disable-pip-version-check --no-compile --editable '.[dev]'
+	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[dev]'
 	@touch $@ .venv/.installed

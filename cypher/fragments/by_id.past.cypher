@@ -5,6 +5,11 @@ CALL (wanted_id, now_us, movers) {
   WHERE other.until_us > now_us AND other.from_us <= now_us AND other.status = 'present'
   RETURN other
   UNION ALL
+  MATCH (other:Entity {world: $world, id: wanted_id})
+  USING INDEX other:Entity(world, id)
+  WHERE other.from_us <= now_us AND other.status = 'present'
+  RETURN other
+  UNION ALL
   MATCH (wanted:Entity {world: $world, id: wanted_id})
   USING INDEX wanted:Entity(world, id)
   WITH wanted.number AS number

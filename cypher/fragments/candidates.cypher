@@ -1,17 +1,3 @@
 // a (a box), reach, labels (stored labels, or null for all) -> other, b: all that may be within `reach` of `a`.
-CALL (world, a, reach, labels) {
-  WITH labels WHERE labels IS NULL
-  // include windows
-  MATCH (other:Entity {world: $world})
-  USING INDEX other:Entity(world, cell)
-  WHERE first_cell <= other.cell <= last_cell
-  RETURN other
-  UNION ALL
-  UNWIND labels AS wanted_label
-  // include windows
-  MATCH (other:Entity {world: $world, label: wanted_label})
-  USING INDEX other:Entity(world, label, cell)
-  WHERE first_cell <= other.cell <= last_cell
-  RETURN other
-}
+// include in_windows
 // include within_reach

@@ -1,9 +1,13 @@
 // a (a box), reach, labels (stored labels, or null for all) -> other, b: all that may have been within `reach` of `a`.
-CALL (world, now_us, movers, a, reach) {
+CALL (world, now_us, movers, a, reach, labels) {
   // include windows
   MATCH (other:State {world: $world})
   USING INDEX other:State(world, cell)
   WHERE first_cell <= other.cell <= last_cell AND other.from_us <= now_us < other.until_us
+  RETURN other
+  UNION ALL
+  // include in_windows
+  WITH other WHERE other.from_us <= now_us
   RETURN other
   UNION ALL
   UNWIND [mover IN movers

@@ -6,6 +6,12 @@ CALL (labels, now_us, movers) {
     AND (labels IS NULL OR other.label IN labels)
   RETURN other ORDER BY other.world, other.id LIMIT $limit
   UNION ALL
+  MATCH (other:Entity {world: $world})
+  USING INDEX other:Entity(world, id)
+  WHERE other.id > $after AND other.from_us <= now_us AND other.status = 'present'
+    AND (labels IS NULL OR other.label IN labels)
+  RETURN other ORDER BY other.world, other.id LIMIT $limit
+  UNION ALL
   UNWIND movers AS mover
   // include mover
   WITH other WHERE other.id > $after AND (labels IS NULL OR other.label IN labels)

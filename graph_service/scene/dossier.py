@@ -26,7 +26,7 @@ class Dossier:
     carrying: str | None = None
     tracks: dict[str | None, int] = field(default_factory=dict)
     """Its tracks in the writing session, by tracker's counter."""
-    new_tracks: list[dict[str, Any]] | None = None
+    new_tracks: list[tuple[int, str | None]] | None = None
 
     @property
     def has_states(self) -> bool:

@@ -95,10 +95,8 @@ def trajectory(queries: Queries, world: str, entity_id: str, from_us: int, until
 
 def last_known(queries: Queries, world: str, ids: Sequence[str], at_us: int) -> dict[str, Entity]:
     """Entities that were not present at a time, as they had last been seen before it."""
-    rows = queries.run("reads/states_at", world=world, ids=ids, at_us=at_us)
-    found = {
-        each.id: each for each in (Entity.from_description(row["state"]) for row in rows) if each.status == "absent"
-    }
+    rows = queries.run("reads/absent_at", world=world, ids=ids, at_us=at_us)
+    found = {each.id: each for each in (Entity.from_description(row["description"]) for row in rows)}
     dossiers = read_dossiers(queries, world, [entity_id for entity_id in ids if entity_id not in found])
     for entity_id, row in newest_rows(queries, world, list(dossiers.values()), at_us).items():
         seen = belief_of(row)

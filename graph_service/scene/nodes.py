@@ -4,6 +4,7 @@ from typing import Any
 
 from graph_service.database.connection import Transaction
 from graph_service.database.library import constants
+from graph_service.scene.clock import FOREVER_US
 from graph_service.scene.dossier import Dossier
 from graph_service.scene.timeline import Belief, State
 from graph_service.scene.world_record import WorldRecord
@@ -23,19 +24,20 @@ class NodeWriter:
         self._new_entities: list[list[Any]] = []
         self._entities: list[list[Any]] = []
         self._states: list[list[Any]] = []
+        self._open_states: list[list[Any]] = []
         self._labels: set[str] = set()
         self._rearranged: list[str] = []
 
-    def add_state(self, dossier: Dossier, state: State) -> None:
-        self._states.append([*self._placed(dossier, state.belief), _state_properties(state)])
+    def add_states(self, dossier: Dossier, states: list[State]) -> None:
+        for place, state in enumerate(states):
+            if state.until_us == FOREVER_US:
+                self._open_states.append([dossier.id, state.from_us, state.packed()])
+            else:
+                period = (state.from_us, state.until_us, state.packed(), place)
+                self._states.append([*self._placed(dossier, state.belief), *period])
 
     def set_from_state(self, dossier: Dossier, state: State) -> None:
-        """Adds the newest state, and makes the entity show it."""
-        if dossier.is_new:
-            self._set(dossier, state.belief, dossier.kept_properties(), _state_properties(state))
-        else:
-            self.add_state(dossier, state)
-            self._set(dossier, state.belief, dossier.kept_properties())
+        self._set(dossier, state.belief, dossier.kept_properties() | {"from_us": state.from_us})
         self._rearranged.append(dossier.id)
 
     def set_from_frame(self, dossier: Dossier, belief: Belief, hold_us: int, velocity: Vector | None = None) -> None:
@@ -53,6 +55,8 @@ class NodeWriter:
         world.declare_labels(transaction, self._labels)
         if self._states:
             transaction.run("writes/states", world=world.name, rows=self._states)
+        if self._open_states:
+            transaction.run("writes/open_states", world=world.name, rows=self._open_states)
         if self._entities:
             transaction.run("writes/entities", world=world.name, rows=self._entities)
         if self._new_entities:
@@ -61,14 +65,13 @@ class NodeWriter:
         if self._rearranged:
             world.mark_edges_stale(self._rearranged)
 
-    def _set(
-        self, dossier: Dossier, belief: Belief, extra: dict[str, Any], state: dict[str, Any] | None = None
-    ) -> None:
-        row = [*self._placed(dossier, belief), extra]
+    def _set(self, dossier: Dossier, belief: Belief, own: dict[str, Any]) -> None:
+        centre, last_seen_us, properties = self._placed(dossier, belief)
+        properties.update(own)
         if dossier.is_new:
-            self._new_entities.append([*row, state, dossier.new_tracks or []])
+            self._new_entities.append([centre, last_seen_us, properties, dossier.new_tracks or []])
         else:
-            self._entities.append(row)
+            self._entities.append([centre, last_seen_us, properties])
 
     def _placed(self, dossier: Dossier, belief: Belief) -> tuple[Vector, int | None, dict[str, Any]]:
         label = dossier.corrected_label or belief.label
@@ -96,7 +99,3 @@ class NodeWriter:
             clashes = name in _BUILT_IN or name.startswith(ATTRIBUTE_PREFIX)
             properties[ATTRIBUTE_PREFIX + name if clashes else name] = value
         return belief.centre, belief.seen_us if belief.timed else None, properties
-
-
-def _state_properties(state: State) -> dict[str, Any]:
-    return {"from_us": state.from_us, "until_us": state.until_us, "sightings": state.packed()}

@@ -68,14 +68,11 @@ def rebuild(transaction: Transaction, world: WorldRecord, histories: Sequence[Hi
         newest = states[-1] if states else None
         if dossier.number is not None:
             _note_standing(dossier, newest)
-        for state in states[:-1]:
-            nodes.add_state(dossier, state)
+        nodes.add_states(dossier, states)
         if newest is not None and newest.belief.status != "moving":
             nodes.set_from_state(dossier, newest)
         else:
             shown_by_frames.append(dossier)
-            if newest is not None:
-                nodes.add_state(dossier, newest)
             if history.stored:
                 world.mark_edges_stale([dossier.id])
     _show_newest_rows(transaction, world, shown_by_frames, nodes)

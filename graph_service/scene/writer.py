@@ -220,8 +220,7 @@ class _BatchWriter:
         dossier, counter, seen = pending
         if counter not in dossier.tracks:
             dossier.tracks[counter] = number = self._world.next_serial()
-            track = {"number": number, "key": dossier.id if counter is None else counter, "counter": counter}
-            dossier.new_tracks = [*(dossier.new_tracks or ()), track]
+            dossier.new_tracks = [*(dossier.new_tracks or ()), (number, counter)]
         return Sighting._make((*seen[:3], dossier.tracks[counter], *seen[4:]))
 
     def _write_frames(self, moving: list[_Pending], rebuilt: Collection[str]) -> None:
