@@ -4,4 +4,4 @@ WITH *, $reach AS reach, null AS labels,
   // include box_of_bounds
   AS a
 // include candidates
-RETURN other.id AS id, coalesce(other.seen_label, other.label) AS label, b[X..Z + 1] AS centre, other.size AS size
+RETURN collect([other.id, coalesce(other.seen_label, other.label), b[X..Z + 1], other.size]) AS landmarks

@@ -62,11 +62,6 @@ class Database:
                 self._revive()
                 return attempt()
 
-    def stream(self, name: str, /, **parameters: Any) -> Iterator[Row]:
-        """As `run`, for more rows than should be held at once."""
-        with self._own_errors(), self._session(neo4j.READ_ACCESS, fetch_size=10_000) as session:
-            yield from session.run(_text(name, parameters), parameters)
-
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Runs `work` in one transaction. It may be run again, so it must change nothing outside the database."""
         with self._own_errors():
@@ -103,11 +98,11 @@ class Database:
         with self._session(neo4j.WRITE_ACCESS) as session:
             return session.execute_write(lambda transaction: work(Transaction(transaction)))
 
-    def _session(self, access: str, fetch_size: int = -1) -> neo4j.Session:
+    def _session(self, access: str) -> neo4j.Session:
         return self._driver.session(
             database=self.settings.neo4j_database,
             default_access_mode=access,
-            fetch_size=fetch_size,
+            fetch_size=-1,
             # In a cluster, bookmarks make a read wait for the writes before it.
             bookmark_manager=self._bookmarks if self.settings.neo4j_uri else None,
         )

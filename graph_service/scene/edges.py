@@ -1,17 +1,17 @@
 """Keeps the NEAR, ON and INSIDE edges up to date. They are a summary to browse: no answer depends on them."""
 
 from array import array
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from itertools import chain
 
 from graph_service.database.connection import Database, Transaction
 from graph_service.progress import progress_bar
 from graph_service.scene.clock import US_PER_S, wall_clock_us
-from graph_service.scene.prefetch import prefetched
 from graph_service.scene.world_record import WorldRecord, change_world
 
-_LINKED_TOGETHER = 5000
+_LINKED_TOGETHER = 2500
+_WORTH_TWO_WRITERS = 16
 
 
 def is_due(world: WorldRecord) -> bool:
@@ -27,9 +27,10 @@ def refresh_edges(database: Database, name: str, *, whole_if_stale: bool = True)
 
 
 def _relink_stale(transaction: Transaction, world: WorldRecord) -> int | None:
-    [row] = transaction.run("reads/entities_to_relink", world=world.name, changed=world.stale_edges)
-    if row["ids"]:
-        transaction.run("writes/edges_by_search", world=world.name, ids=row["ids"])
+    if world.stale_edges or world.longest_hold_us:
+        [row] = transaction.run("reads/entities_to_relink", world=world.name, changed=world.stale_edges)
+        if row["ids"]:
+            transaction.run("writes/edges_by_search", world=world.name, ids=row["ids"])
     world.stale_edges, world.edges_refreshed_us = [], wall_clock_us()
     return world.all_edges_stale
 
@@ -41,38 +42,43 @@ def _note_relinked(asked_for: int, transaction: Transaction, world: WorldRecord)
 
 
 def _relink_whole(database: Database, name: str) -> None:
-    from graph_service.scene.shortlist import with_axes  # scipy is slow to import
+    """Takes no lock on the world, so live input goes on. What changes meanwhile is marked stale, and relinked after."""
+    import numpy as np  # slow to import, as scipy is
+
+    from graph_service.scene.shortlist import Shortlister, with_axes
 
     ids: list[str] = []
     boxes = array("d")
-    for entity_id, box in database.stream("reads/still_boxes", world=name):
-        ids.append(entity_id)
-        boxes.extend(with_axes(box))
-    with progress_bar("Linking neighbours", total=len(ids), unit="entities") as progress:
-        for shortlists in prefetched(_shortlists(ids, boxes)):
-            change_world(database, name, partial(_link, shortlists))
-            progress.update(len(shortlists["subjects"]))
-
-
-def _link(shortlists: dict[str, Any], transaction: Transaction, world: WorldRecord) -> None:
-    transaction.run("writes/edges_from_shortlists", world=world.name, **shortlists)
-
-
-def _shortlists(ids: list[str], boxes: "array[float]") -> Iterator[dict[str, Any]]:
-    import numpy as np
-
-    from graph_service.scene.shortlist import Shortlister
-
+    after_cell = -1
+    while after_cell is not None:
+        [(page_ids, page_boxes, after_cell)] = database.run("reads/still_boxes", world=name, after_cell=after_cell, page=20_000)
+        ids += page_ids
+        boxes.extend(chain.from_iterable(map(with_axes, page_boxes)))
     if not ids:
         return
     shortlister = Shortlister(np.frombuffer(boxes))
-    for start in range(0, len(ids), _LINKED_TOGETHER):
+    starts = range(0, len(ids), _LINKED_TOGETHER)
+
+    def link(start: int) -> int:
         subjects = np.arange(start, min(start + _LINKED_TOGETHER, len(ids)))
         own, others = shortlister.pairs(subjects)
         involved = np.union1d(subjects, others)
-        yield {
+        shortlists = {
             "ids": [ids[index] for index in involved.tolist()],
             "subjects": np.searchsorted(involved, subjects).tolist(),
             "starts": np.searchsorted(own, np.append(subjects, subjects[-1] + 1)).tolist(),
             "others": np.searchsorted(involved, others).tolist(),
         }
+        database.write(lambda transaction: transaction.run("writes/edges_from_shortlists", world=name, **shortlists))
+        return len(subjects)
+
+    # An edge locks both its ends, so the two writers work on parts of the site that are far apart.
+    half = (len(starts) + 1) // 2
+    far_apart = sorted(range(len(starts)), key=lambda index: index % half)
+    with progress_bar("Linking neighbours", total=len(ids), unit="entities") as progress:
+        writers = ThreadPoolExecutor(2 if len(starts) >= _WORTH_TWO_WRITERS else 1)
+        try:
+            for linked in writers.map(link, (starts[index] for index in far_apart)):
+                progress.update(linked)
+        finally:
+            writers.shutdown(cancel_futures=True)

@@ -72,7 +72,7 @@ def _aligner(database: Database, world: WorldRecord, observations: Sequence[Obse
         return Aligner([], [])
     xs, ys = [seen.x for seen in still], [seen.y for seen in still]
     bounds = [min(xs), min(ys), max(xs), max(ys)]
-    known = list(database.stream("reads/landmarks", world=world.name, bounds=bounds, reach=min(reach_m, 1e9)))
+    [(known,)] = database.run("reads/landmarks", world=world.name, bounds=bounds, reach=min(reach_m, 1e9))
     shared_ids = {seen.id for seen in still} & {entity_id for entity_id, *_ in known}
 
     def key(entity_id: str | None, label: str) -> str:

@@ -77,7 +77,7 @@ class Shortlister:
         centres = self._centres[subjects]
         for members, tree, widest in self._classes:
             radii = reach + self._radii[subjects] + widest
-            crowded = tree.query_ball_point(centres, radii, return_length=True) > _MOST_SEARCHED
+            crowded = _crowded(tree, centres, radii)
             found = tree.query_ball_point(centres, np.where(crowded, -1.0, radii), return_sorted=False)
             for row in np.flatnonzero(crowded):
                 found[row] = tree.query(centres[row], k=_MOST_SEARCHED)[1]
@@ -104,6 +104,13 @@ class Shortlister:
         in_a = np.clip(b_in_a, -half_a, half_a)
         in_b = b_in_a + _turned(a_from_b, np.clip(a_in_b + _turned(b_from_a, in_a), -half_b, half_b))
         return lower, _length(in_b - np.clip(in_b, -half_a, half_a))
+
+
+def _crowded(tree: KDTree, centres: Floats, radii: Floats) -> NDArray[np.bool_]:
+    """Counting costs as much as searching, so it is skipped where a sample shows that there is no crowd."""
+    if tree.query_ball_point(centres[::16], radii[::16], return_length=True).max() <= _MOST_SEARCHED / 2:
+        return np.zeros(len(centres), bool)
+    return np.asarray(tree.query_ball_point(centres, radii, return_length=True) > _MOST_SEARCHED)
 
 
 def _turned(matrices: Floats, vectors: Floats) -> Floats:

@@ -17,6 +17,7 @@ _LONGEST_NAME = 256
 # Relinking one entity by search costs about what fifty cost when the whole world is relinked in bulk.
 _BULK_ADVANTAGE = 50
 _STALE_EDGES_RANGE = (500, 20_000)
+_WORTH_BULK = 12
 
 
 @dataclass
@@ -63,7 +64,8 @@ class WorldRecord:
     def mark_edges_stale(self, ids: Iterable[str]) -> None:
         stale = {*self.stale_edges, *ids}
         fewest, most = _STALE_EDGES_RANGE
-        if len(stale) > min(max(self.entity_count // _BULK_ADVANTAGE, fewest), most):
+        is_all_new = len(stale) >= max(self.entity_count, _WORTH_BULK)
+        if is_all_new or len(stale) > min(max(self.entity_count // _BULK_ADVANTAGE, fewest), most):
             self.stale_edges, self.all_edges_stale = [], self.next_serial()
         else:
             self.stale_edges = sorted(stale)
