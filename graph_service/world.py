@@ -11,11 +11,13 @@ from typing import IO, TYPE_CHECKING, Any
 from graph_service.database.connection import Database
 from graph_service.errors import BadInput, Unavailable, as_bad_input
 from graph_service.safety.check import Check, check
+from graph_service.safety.monitor import Monitor
 from graph_service.scene import corrections, history, live, loading, retention, worlds
 from graph_service.scene.actions import Action, Destination, act, list_actions
 from graph_service.scene.clock import DAWN_US, FOREVER_US, Time, stated_us, to_us
 from graph_service.scene.coverage import Coverage, Everything, parse_coverage
 from graph_service.scene.diff import SMALLEST_MOVE_M, Diff, diff
+from graph_service.scene.editor import Editor
 from graph_service.scene.entity import Entity
 from graph_service.scene.scene import Neighbour, Scene
 from graph_service.scene.sessions import Session, list_sessions
@@ -58,6 +60,10 @@ class World:
     @property
     def scene(self) -> Scene:
         return Scene(self.database, self.name, self._at_us)
+
+    @property
+    def _editor(self) -> Editor:
+        return Editor(self.database, Monitor())
 
     @staticmethod
     def all(
@@ -119,7 +125,7 @@ class World:
             since_us = None if since is None else stated_us(since, layout.timezone)
             options = loading.LoadOptions(layout, _coverage(layout, complete, coverage), since_us, align)
             return loading.load(
-                None if dry_run else lambda: self.database, self.name, [Path(each) for each in files], options
+                None if dry_run else lambda: self._editor, self.name, [Path(each) for each in files], options
             )
 
     def observe(
@@ -138,7 +144,7 @@ class World:
             layout = _source(source, None)
             observations = parse_rows(rows, layout)
         feed = live.Feed("observe", layout.name or "observe", layout, _coverage(layout, complete, coverage), run)
-        return live.observe(self.database, self.name, observations, feed)
+        return live.observe(self._editor, self.name, observations, feed)
 
     def follow_lines(
         self, lines: IO[bytes], *, source: SourceLike | None = None, timezone: str | None = None, run: str | None = None
@@ -165,7 +171,7 @@ class World:
         try:
             with as_bad_input():
                 layout = _source(source, timezone)
-                deliveries = mqtt(url, topic, layout, client_id=live.subscriber_id(self.database, self.name, topic))
+                deliveries = mqtt(url, topic, layout, client_id=live.subscriber_id(self._editor, self.name, topic))
                 yield from self._follow(deliveries, layout, topic, run)
         except ConnectionError as error:
             raise Unavailable(str(error)) from error
@@ -174,14 +180,14 @@ class World:
         self, deliveries: Iterable["Delivery"], source: Source, name: str, run: str | None
     ) -> Iterator["Delivery"]:
         feed = live.Feed("stream", source.name or name, source, _coverage(source, False, None), run)
-        return live.follow(self.database, self.name, deliveries, feed)
+        return live.follow(self._editor, self.name, deliveries, feed)
 
     def extend_vocabulary(self, labels: Mapping[str, Any] | File) -> None:
         with as_bad_input():
             entries, origin = (
                 (labels, "labels") if isinstance(labels, Mapping) else (read_yaml(Path(labels)), str(labels))
             )
-        worlds.extend_vocabulary(self.database, self.name, entries, origin)
+        worlds.extend_vocabulary(self._editor, self.name, entries, origin)
 
     # History
 
@@ -201,27 +207,27 @@ class World:
         return diff(self.database, self.name, to_us(start), to_us(end), smallest_move_m)
 
     def undo(self, session: int) -> None:
-        undo(self.database, self.name, session)
+        undo(self._editor, self.name, session)
 
     def retain(self, duration: str | None) -> None:
         """Keeps history for that long before the world's newest time, such as "30 days"; None keeps it all."""
         with as_bad_input():
             seconds = None if duration is None else parse_duration(duration)
-        retention.set_retention(self.database, self.name, seconds)
+        retention.set_retention(self._editor, self.name, seconds)
 
     def forget(self, id: str) -> None:
-        corrections.forget(self.database, self.name, id)
+        corrections.forget(self._editor, self.name, id)
 
     def delete(self) -> None:
-        worlds.delete_world(self.database, self.name)
+        worlds.delete_world(self._editor, self.name)
 
     # Corrections
 
     def relabel(self, id: str, label: str) -> None:
-        corrections.relabel(self.database, self.name, id, _name(label, "label"))
+        corrections.relabel(self._editor, self.name, id, _name(label, "label"))
 
     def merge(self, kept: str, other: str) -> None:
-        corrections.merge(self.database, self.name, kept, other)
+        corrections.merge(self._editor, self.name, kept, other)
 
     def split(
         self,
@@ -234,7 +240,7 @@ class World:
     ) -> str:
         since_us = None if since is None else to_us(since)
         chosen = None if new_id is None else _name(new_id, "id")
-        return corrections.split(self.database, self.name, id, chosen, session=session, track=track, since_us=since_us)
+        return corrections.split(self._editor, self.name, id, chosen, session=session, track=track, since_us=since_us)
 
     def bind_tag(
         self,
@@ -247,17 +253,17 @@ class World:
     ) -> None:
         body = None if size is None else _vector(size, "size", least=0)
         corrections.bind_tag(
-            self.database, self.name, _name(tag, "tag"), _name(entity, "id"),
+            self._editor, self.name, _name(tag, "tag"), _name(entity, "id"),
             label and _name(label, "label"), body, _vector(offset, "offset", least=-MAX_SIZE_M),
         )  # fmt: skip
 
     def unbind_tag(self, tag: str) -> None:
-        corrections.unbind_tag(self.database, self.name, tag)
+        corrections.unbind_tag(self._editor, self.name, tag)
 
     # Actions
 
     def pick(self, id: str, *, by: str | None = None, time: Time | None = None) -> Action:
-        return act(self.database, self.name, "pick", id, None, by, stated_us(time))
+        return act(self._editor, self.name, "pick", id, None, by, stated_us(time))
 
     def place(
         self,
@@ -270,7 +276,7 @@ class World:
         by: str | None = None,
         time: Time | None = None,
     ) -> Action:
-        return act(self.database, self.name, "place", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
+        return act(self._editor, self.name, "place", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
 
     def move(
         self,
@@ -283,7 +289,7 @@ class World:
         by: str | None = None,
         time: Time | None = None,
     ) -> Action:
-        return act(self.database, self.name, "move", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
+        return act(self._editor, self.name, "move", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
 
     def actions(
         self, *, id: str | None = None, label: str | None = None, by: str | None = None, limit: int = 100

@@ -17,6 +17,10 @@ class Source:
     name: str | None = None
     hold_s: float = 1.0
     """How long a thing that moves by itself stays present after it was last seen."""
+    must_report: bool = False
+    """Its things must keep reporting, as tags do, and may not simply walk out of view."""
+    silence_s: float | None = None
+    """How long it may say nothing, by the wall clock, before rules that depend on it are unknown."""
     timezone: str | None = None
     coverage: dict[str, Any] | None = field(default=None, hash=False)
     """What the source can see, as written; the world interprets it."""

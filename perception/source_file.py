@@ -76,6 +76,12 @@ def _choice(value: object, choices: Collection[str]) -> str:
     return word
 
 
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise UnreadableInput(f"{quoted(value)} is not true or false.")
+    return value
+
+
 def _number(value: object) -> float:
     if (number := cells.number(value, None)) is None:
         raise UnreadableInput("a number is missing. Fill it in.")
@@ -206,6 +212,8 @@ def _orientation(entries: Mapping[str, Any]) -> Quaternion:
 _KEYS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "name": ("name", _text),
     "hold": ("hold_s", parse_duration),
+    "must_report": ("must_report", _flag),
+    "silence": ("silence_s", parse_duration),
     "timezone": ("timezone", _timezone),
     "coverage": ("coverage", _coverage),
     "rows": ("rows_path", _path),

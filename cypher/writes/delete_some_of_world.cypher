@@ -8,6 +8,8 @@ CALL () {
   UNION ALL
   MATCH (node:Frame {world: $world}) USING INDEX node:Frame(world, time_us) WHERE node.time_us IS NOT NULL RETURN node
   UNION ALL
+  MATCH (node:Moment {world: $world}) USING INDEX node:Moment(world, time_us) WHERE node.time_us IS NOT NULL RETURN node
+  UNION ALL
   MATCH (node:Look {world: $world}) USING INDEX node:Look(world, until_us) WHERE node.until_us IS NOT NULL RETURN node
   UNION ALL
   MATCH (node:Action {world: $world}) USING INDEX node:Action(world, time_us) WHERE node.time_us IS NOT NULL RETURN node

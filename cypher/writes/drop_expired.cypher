@@ -4,6 +4,8 @@ CALL () {
   MATCH (node:State {world: $world}) USING INDEX node:State(world, until)
   WHERE node.until < datetime.fromepochmillis($horizon_us / 1000 - 1) RETURN node
   UNION ALL
+  MATCH (node:Moment {world: $world}) USING INDEX node:Moment(world, time_us) WHERE node.time_us < $horizon_us RETURN node
+  UNION ALL
   MATCH (node:Look {world: $world}) USING INDEX node:Look(world, until_us) WHERE node.until_us < $frames_before_us RETURN node
   UNION ALL
   MATCH (node:Action {world: $world}) USING INDEX node:Action(world, time_us)

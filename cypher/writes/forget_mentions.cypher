@@ -9,6 +9,11 @@ CALL () {
   RETURN carriers
 }
 CALL () {
+  MATCH (moment:Moment {world: $world}) USING INDEX moment:Moment(world, time_us)
+  WHERE moment.time_us IS NOT NULL AND $id IN moment.ids
+  SET moment.ids = [id IN moment.ids WHERE id <> $id]
+}
+CALL () {
   MATCH (correction:Correction {world: $world}) USING INDEX correction:Correction(world, number)
   WHERE correction.number IS NOT NULL AND $id IN correction.ids
   DETACH DELETE correction

@@ -31,8 +31,8 @@ def sessions(world: "World", entity: str | None, as_json: bool) -> None:
         output.print_json(listed)
         return
     rows = (
-        (each.number, each.kind if each.finished else f"{each.kind}, unfinished", each.source, list(each.coverage or ()),
-         each.observations, each.first_time, each.last_time)
+        (each.number, each.kind if each.finished else f"{each.kind}, unfinished", each.source,
+         list(each.coverage or ()), each.observations, each.first_time, each.last_time)
         for each in listed
     )  # fmt: skip
     output.print_table(("session", "kind", "source", "coverage", "observations", "from", "to"), rows, if_empty="None.")

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from graph_service.database.connection import Database, Queries, Transaction, raise_if_misnamed
+from graph_service.database.connection import Queries, Transaction, raise_if_misnamed
 from graph_service.errors import BadInput
 from graph_service.scene import cargo, sessions
 from graph_service.scene.clock import DAWN_US, FOREVER_US, to_datetime
-from graph_service.scene.edges import refresh_edges
+from graph_service.scene.edges import settle
+from graph_service.scene.editor import Editor
 from graph_service.scene.entity import Entity, read_entities
 from graph_service.scene.pose import Motion, yaw_deg_of
 from graph_service.scene.sighting import standing_z
-from graph_service.scene.world_record import WorldRecord, change_world
+from graph_service.scene.world_record import WorldRecord
 from graph_service.scene.writer import Batch, write_batch
 from perception.observation import MAX_COORDINATE_M
 
@@ -52,7 +53,7 @@ class Destination:
 
 
 def act(
-    database: Database,
+    editor: Editor,
     name: str,
     kind: ActionKind,
     entity_id: str,
@@ -73,6 +74,7 @@ def act(
         if time_us < max(row["seen_us"], row["acted_us"] or DAWN_US):
             raise BadInput(f'"{entity_id}" has been seen or handled since that time. Actions are recorded in order.')
 
+        world.changes.is_live = True
         session = sessions.continue_or_begin(transaction, world, "action", "actions", None, None)
         if pick and pick.by:
             cargo.unload(transaction, world, pick.by, ids)
@@ -104,8 +106,8 @@ def act(
         )
         return Action.from_stored(stored)
 
-    action = change_world(database, name, change)
-    refresh_edges(database, name)
+    action = editor.change(name, change)
+    settle(editor, name)
     return action
 
 

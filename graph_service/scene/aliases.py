@@ -10,10 +10,14 @@ from perception.geometry import rotate
 from perception.observation import Observation
 
 
-def resolve_aliases(queries: Queries, world: str, observations: Sequence[Observation]) -> list[Observation]:
+def resolve_aliases(
+    queries: Queries, world: str, observations: Sequence[Observation]
+) -> tuple[list[Observation], set[str]]:
+    """The observations under their entities' own ids, and the entities that were reported by a tag."""
     ids = list({seen.id for seen in observations if seen.id is not None})
     aliases = {row["alias"]["id"]: row["alias"] for row in queries.run("reads/aliases", world=world, ids=ids)}
-    return [_through(aliases[seen.id], seen) if seen.id in aliases else seen for seen in observations]
+    tagged = {alias["entity"] for alias in aliases.values() if alias.get("is_tag")}
+    return [_through(aliases[seen.id], seen) if seen.id in aliases else seen for seen in observations], tagged
 
 
 def _through(alias: Mapping[str, Any], seen: Observation) -> Observation:

@@ -5,25 +5,26 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from graph_service.database.connection import Database, Transaction, raise_if_misnamed
+from graph_service.database.connection import Transaction, raise_if_misnamed
 from graph_service.errors import BadInput
 from graph_service.scene import cargo, frames
 from graph_service.scene.clock import DAWN_US, US_PER_S
 from graph_service.scene.dossier import Dossier, read_dossiers
-from graph_service.scene.edges import refresh_edges
+from graph_service.scene.edges import settle
+from graph_service.scene.editor import Editor
 from graph_service.scene.entity import read_entities
 from graph_service.scene.frames import FrameRow
 from graph_service.scene.made_up_ids import make_up_id
 from graph_service.scene.nodes import NodeWriter
 from graph_service.scene.rebuild import History, delete_entities, read_histories, rebuild
 from graph_service.scene.sighting import Sighting
-from graph_service.scene.world_record import WorldRecord, change_world
+from graph_service.scene.world_record import WorldRecord
 from perception.observation import Vector
 
 _FORGOTTEN_TOGETHER = 2000
 
 
-def relabel(database: Database, name: str, entity_id: str, label: str) -> None:
+def relabel(editor: Editor, name: str, entity_id: str, label: str) -> None:
     def change(transaction: Transaction, world: WorldRecord) -> None:
         [history] = _whole_histories(transaction, world, entity_id)
         dossier, meaning = history.dossier, world.vocabulary.meaning
@@ -36,10 +37,11 @@ def relabel(database: Database, name: str, entity_id: str, label: str) -> None:
             history.sightings += (row.sighting for row in rows)
         _conclude(transaction, world, [history], "relabel", f"{earlier} to {label}")
 
-    change_world(database, name, change)
+    editor.change(name, change)
+    settle(editor, name)
 
 
-def merge(database: Database, name: str, kept_id: str, other_id: str) -> None:
+def merge(editor: Editor, name: str, kept_id: str, other_id: str) -> None:
     """The other entity's sightings, and its id from now on, are the kept one's."""
     if kept_id == other_id:
         raise BadInput("Merging takes two different entities.")
@@ -53,12 +55,12 @@ def merge(database: Database, name: str, kept_id: str, other_id: str) -> None:
         world.has_aliases = True
         _conclude(transaction, world, [kept, other], "merge", f"{other_id} into {kept_id}")
 
-    change_world(database, name, change)
-    refresh_edges(database, name)
+    editor.change(name, change)
+    settle(editor, name)
 
 
 def split(
-    database: Database, name: str, entity_id: str, new_id: str | None, *,
+    editor: Editor, name: str, entity_id: str, new_id: str | None, *,
     session: int | None, track: str | None, since_us: int | None,
 ) -> str:  # fmt: skip
     """Gives the sightings that meet all the given conditions to a new entity, and returns its id."""
@@ -104,13 +106,13 @@ def split(
         )  # fmt: skip
         return chosen
 
-    chosen_id = change_world(database, name, change)
-    refresh_edges(database, name)
+    chosen_id = editor.change(name, change)
+    settle(editor, name)
     return chosen_id
 
 
 def bind_tag(
-    database: Database, name: str, tag: str, entity_id: str, label: str | None, size: Vector | None, offset: Vector
+    editor: Editor, name: str, tag: str, entity_id: str, label: str | None, size: Vector | None, offset: Vector
 ) -> None:
     """Rows whose id is `tag` become sightings of the entity. `offset` is from its centre to the tag."""
 
@@ -127,22 +129,22 @@ def bind_tag(
         world.has_aliases = True
         _log(transaction, world, "bind", [entity_id], f"tag {tag} to {entity_id}")
 
-    change_world(database, name, change, create=True)
+    editor.change(name, change, create=True)
 
 
-def unbind_tag(database: Database, name: str, tag: str) -> None:
+def unbind_tag(editor: Editor, name: str, tag: str) -> None:
     def change(transaction: Transaction, world: WorldRecord) -> None:
         if not transaction.run("writes/delete_tag", world=world.name, id=tag):
             raise BadInput(f'"{tag}" is not a bound tag in world "{world.name}".')
 
-    change_world(database, name, change)
+    editor.change(name, change)
 
 
-def forget(database: Database, name: str, entity_id: str) -> None:
+def forget(editor: Editor, name: str, entity_id: str) -> None:
     """Erases an entity and all its history. Cut short, running it again completes it."""
-    while change_world(database, name, partial(_forget_some, entity_id)):
+    while editor.change(name, partial(_forget_some, entity_id)):
         pass
-    refresh_edges(database, name)
+    settle(editor, name)
 
 
 def _forget_some(entity_id: str, transaction: Transaction, world: WorldRecord) -> bool:
@@ -158,6 +160,7 @@ def _forget_some(entity_id: str, transaction: Transaction, world: WorldRecord) -
         cargo.unload(transaction, world, carrier, [entity_id])
     transaction.run("writes/delete_states", world=world.name, wanted=[[entity_id, DAWN_US]])
     delete_entities(transaction, world, [entity_id])
+    world.changes.forgotten = entity_id
     return False
 
 

@@ -6,7 +6,16 @@ from typing import Any
 
 from graph_service.database.connection import Queries
 
-_KEPT = ("number", "first_frame_us", "last_frame_us", "moving_since_us", "corrected_label", "standing", "carrying")
+_KEPT = (
+    "number",
+    "first_frame_us",
+    "last_frame_us",
+    "moving_since_us",
+    "corrected_label",
+    "standing",
+    "carrying",
+    "must_report",
+)
 
 
 @dataclass(slots=True)
@@ -24,6 +33,7 @@ class Dossier:
     standing: str | None = None
     """Where it has states too: their last size, rotation and attributes as JSON, which fill in its frame rows."""
     carrying: str | None = None
+    must_report: bool | None = None
     tracks: dict[str | None, int] = field(default_factory=dict)
     """Its tracks in the writing session, by tracker's counter."""
     new_tracks: list[tuple[int, str | None]] | None = None

@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 
-from graph_service.database.connection import Database, Transaction
+from graph_service.database.connection import Transaction
 from graph_service.progress import progress_bar
 from graph_service.scene.clock import US_PER_S, wall_clock_us
-from graph_service.scene.world_record import WorldRecord, change_world
+from graph_service.scene.editor import Editor
+from graph_service.scene.world_record import WorldRecord
 
 _LINKED_TOGETHER = 2500
 _WORTH_TWO_WRITERS = 16
@@ -18,30 +19,42 @@ def is_due(world: WorldRecord) -> bool:
     return abs(wall_clock_us() - world.edges_refreshed_us) >= US_PER_S
 
 
-def refresh_edges(database: Database, name: str, *, whole_if_stale: bool = True) -> None:
+def settle(editor: Editor, name: str) -> None:
+    """Ends an operation: brings up to date all that its transactions left for later."""
+    editor.catch_up(name)
+    refresh_edges(editor, name)
+
+
+def refresh_edges(editor: Editor, name: str, *, whole_if_stale: bool = True) -> None:
     """Relinks what changed, what it touched and everything on the move; or, after a large change, the whole world."""
-    asked_for = change_world(database, name, _relink_stale)
+    asked_for = editor.change(name, partial(_relink_stale, whole_if_stale))
     if asked_for is not None and whole_if_stale:
-        _relink_whole(database, name)
-        change_world(database, name, partial(_note_relinked, asked_for))
+        _relink_whole(editor, name)
+        editor.change(name, partial(_note_relinked, asked_for))
 
 
-def _relink_stale(transaction: Transaction, world: WorldRecord) -> int | None:
+def _relink_stale(whole_if_stale: bool, transaction: Transaction, world: WorldRecord) -> int | None:
+    if whole_if_stale and world.all_edges_stale is not None:
+        world.stale_edges = []
     if world.stale_edges or world.longest_hold_us:
         [row] = transaction.run("reads/entities_to_relink", world=world.name, changed=world.stale_edges)
         if row["ids"]:
             transaction.run("writes/edges_by_search", world=world.name, ids=row["ids"])
+        if row["ids"] and world.has_zones:
+            transaction.run("writes/zone_edges", world=world.name, ids=row["ids"])
     world.stale_edges, world.edges_refreshed_us = [], wall_clock_us()
     return world.all_edges_stale
 
 
 def _note_relinked(asked_for: int, transaction: Transaction, world: WorldRecord) -> None:
     transaction.run("writes/unlink_absent", world=world.name)
+    if world.has_zones:
+        transaction.run("writes/zone_members", world=world.name)
     if world.all_edges_stale == asked_for:
         world.all_edges_stale = None
 
 
-def _relink_whole(database: Database, name: str) -> None:
+def _relink_whole(editor: Editor, name: str) -> None:
     """Takes no lock on the world, so live input goes on. What changes meanwhile is marked stale, and relinked after."""
     import numpy as np  # slow to import, as scipy is
 
@@ -51,7 +64,9 @@ def _relink_whole(database: Database, name: str) -> None:
     boxes = array("d")
     after_cell = -1
     while after_cell is not None:
-        [(page_ids, page_boxes, after_cell)] = database.run("reads/still_boxes", world=name, after_cell=after_cell, page=20_000)
+        [(page_ids, page_boxes, after_cell)] = editor.database.run(
+            "reads/still_boxes", world=name, after_cell=after_cell, page=20_000
+        )
         ids += page_ids
         boxes.extend(chain.from_iterable(map(with_axes, page_boxes)))
     if not ids:
@@ -69,7 +84,9 @@ def _relink_whole(database: Database, name: str) -> None:
             "starts": np.searchsorted(own, np.append(subjects, subjects[-1] + 1)).tolist(),
             "others": np.searchsorted(involved, others).tolist(),
         }
-        database.write(lambda transaction: transaction.run("writes/edges_from_shortlists", world=name, **shortlists))
+        editor.database.write(
+            lambda transaction: transaction.run("writes/edges_from_shortlists", world=name, **shortlists)
+        )
         return len(subjects)
 
     # An edge locks both its ends, so the two writers work on parts of the site that are far apart.

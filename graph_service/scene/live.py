@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
-from graph_service.database.connection import Database, Transaction
+from graph_service.database.connection import Transaction
 from graph_service.errors import BadInput
 from graph_service.scene import edges, retention, sessions
 from graph_service.scene.clock import US_PER_S, wall_clock_us
 from graph_service.scene.coverage import Coverage, Look
+from graph_service.scene.editor import Editor
 from graph_service.scene.looks import mark_missed, record_look
-from graph_service.scene.world_record import WorldRecord, change_world, check_name
+from graph_service.scene.world_record import WorldRecord, check_name
 from graph_service.scene.writer import Batch, write_batch
 from perception.observation import Observation
 from perception.source import Source
@@ -33,6 +34,7 @@ class Observed:
     ids: list[str] = field(default_factory=list)
     """The entity of each row."""
     expired: int = 0
+    incidents_opened: list[Any] = field(default_factory=list)
 
     @property
     def entities(self) -> int:
@@ -56,10 +58,10 @@ class _Committed:
     expired: int
     relink: bool
     relink_whole: bool
-    drop_expired: bool
+    world: WorldRecord
 
 
-def observe(database: Database, default_world: str, observations: Sequence[Observation], feed: Feed) -> Observed:
+def observe(editor: Editor, default_world: str, observations: Sequence[Observation], feed: Feed) -> Observed:
     """With coverage, the call is one look."""
     arrival_us = wall_clock_us()
     stamped = [seen._replace(time_us=arrival_us) if seen.time_us is None else seen for seen in observations]
@@ -67,13 +69,11 @@ def observe(database: Database, default_world: str, observations: Sequence[Obser
     result = Observed(len(stamped))
     for name, rows in by_world.items():
         times_us = [seen.time_us or 0 for seen in rows] or [arrival_us]
-        _write(database, name, rows, feed, (min(times_us), max(times_us)) if feed.coverage else None, result)
+        _write(editor, name, rows, feed, (min(times_us), max(times_us)) if feed.coverage else None, result)
     return result
 
 
-def follow(
-    database: Database, default_world: str, deliveries: Iterable["Delivery"], feed: Feed
-) -> Iterator["Delivery"]:
+def follow(editor: Editor, default_world: str, deliveries: Iterable["Delivery"], feed: Feed) -> Iterator["Delivery"]:
     """Writes a stream, and yields each delivery once it is committed and acknowledged."""
     feed = Feed(feed.kind, feed.name, feed.source, feed.coverage, feed.run or uuid4().hex)
     looking_since_us: dict[str, int] = {}
@@ -83,7 +83,7 @@ def follow(
                 times_us = [seen.time_us or 0 for seen in rows]
                 period = (looking_since_us.setdefault(name, min(times_us)), max(times_us))
                 look_ends = feed.coverage is not None and period[1] - period[0] >= _STREAM_LOOK_US
-                _write(database, name, rows, feed, period if look_ends else None, Observed())
+                _write(editor, name, rows, feed, period if look_ends else None, Observed())
                 if look_ends:
                     looking_since_us[name] = period[1]
             delivery.acknowledge()
@@ -91,12 +91,12 @@ def follow(
     except KeyboardInterrupt:
         pass
     for name in looking_since_us:
-        edges.refresh_edges(database, name)
+        edges.refresh_edges(editor, name)
 
 
-def subscriber_id(database: Database, world: str, topic: str) -> str:
+def subscriber_id(editor: Editor, world: str, topic: str) -> str:
     """The same for each run, so that the broker keeps what is missed; and another for each store, world and topic."""
-    store = database.settings.neo4j_uri or str(database.settings.home)
+    store = editor.database.settings.neo4j_uri or str(editor.database.settings.home)
     return f"groundgraph-{uuid5(NAMESPACE_URL, repr((store, world, topic))).hex}"
 
 
@@ -114,24 +114,31 @@ def _by_world(observations: Sequence[Observation], default_world: str) -> dict[s
 
 
 def _write(
-    database: Database, name: str, rows: list[Observation], feed: Feed, look: tuple[int, int] | None, result: Observed
+    editor: Editor, name: str, rows: list[Observation], feed: Feed, look: tuple[int, int] | None, result: Observed
 ) -> None:
-    committed = change_world(database, name, partial(_commit, rows, feed, look), create=True)
+    committed = editor.change(name, partial(_commit, rows, feed, look), create=True)
+    world = committed.world
     result.ids += committed.ids
     result.expired += committed.expired
-    if committed.drop_expired:
-        retention.drop_expired(database, name)
+    result.incidents_opened += world.changes.incidents_opened
+    if (world.replay_us or world.outcomes_stale or world.routes_stale) and not world.unfinished_loads:
+        editor.catch_up(name)
+    if retention.is_due(world):
+        retention.drop_expired(editor, name)
     if committed.relink:
-        edges.refresh_edges(database, name, whole_if_stale=committed.relink_whole)
+        edges.refresh_edges(editor, name, whole_if_stale=committed.relink_whole)
 
 
 def _commit(
     rows: list[Observation], feed: Feed, period: tuple[int, int] | None, transaction: Transaction, world: WorldRecord
 ) -> _Committed:
     whole_was_stale = world.all_edges_stale
+    world.changes.is_live = True
     session = sessions.continue_or_begin(transaction, world, feed.kind, feed.name, feed.coverage, feed.run)
     whole_look = feed.coverage if feed.kind == "observe" else None
-    batch = Batch(rows, session, round(feed.source.hold_s * US_PER_S), whole_look=whole_look)
+    batch = Batch(
+        rows, session, round(feed.source.hold_s * US_PER_S), must_report=feed.source.must_report, whole_look=whole_look
+    )
     written = write_batch(transaction, world, batch)
     missed: list[str] = []
     if period is not None and feed.coverage is not None:
@@ -143,5 +150,5 @@ def _commit(
         written.expired,
         relink=written.rearranged or bool(missed) or edges.is_due(world),
         relink_whole=world.all_edges_stale != whole_was_stale,
-        drop_expired=retention.is_due(world),
+        world=world,
     )

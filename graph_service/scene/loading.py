@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from graph_service.database.connection import Database, Queries, Transaction
+from graph_service.database.connection import Queries, Transaction
 from graph_service.errors import BadInput
 from graph_service.progress import progress_bar
 from graph_service.scene import sessions
 from graph_service.scene.clock import DAWN_US, US_PER_S, wall_clock_us
 from graph_service.scene.coverage import Coverage, Look, coverage_json
-from graph_service.scene.edges import refresh_edges
+from graph_service.scene.edges import settle
+from graph_service.scene.editor import Editor
 from graph_service.scene.looks import mark_missed, record_look
 from graph_service.scene.pose import Motion
 from graph_service.scene.prefetch import prefetched
 from graph_service.scene.retention import drop_expired
-from graph_service.scene.world_record import WorldRecord, change_world, check_name, read_world
+from graph_service.scene.world_record import WorldRecord, check_name, read_world
 from graph_service.scene.writer import Batch, write_batch
 from perception.observation import Observation, Vector
 from perception.source import Source
@@ -74,7 +75,7 @@ class Loaded:
 
 
 def load(
-    connect: Callable[[], Database] | None, default_world: str, files: Sequence[Path], options: LoadOptions
+    connect: Callable[[], Editor] | None, default_world: str, files: Sequence[Path], options: LoadOptions
 ) -> Loaded:
     """Connects only once the files are known to be good. With no way to connect it is a dry run."""
     with Spool(default_world) as spool:
@@ -87,12 +88,12 @@ def load(
         source_name = options.source.name or ", ".join(path.name for path in files)[:200]
         loads = [_WorldLoad(spool, summary, source_name, options) for summary in spool.worlds()]
         if connect is not None:
-            database = connect()
+            editor = connect()
             for each in loads:
-                each.register(database)
+                each.register(editor)
             with progress_bar("Writing", total=sum(each.result.observations for each in loads)) as progress:
                 for each in loads:
-                    for rows in each.write(database):
+                    for rows in each.write(editor):
                         progress.update(rows)
         worlds = [each.result for each in loads]
         warnings = spool.warnings() + [
@@ -125,15 +126,15 @@ class _WorldLoad:
         self._fingerprint = hashlib.sha256(orjson.dumps(stated)).hexdigest()
         self.result = LoadedWorld(summary.name, summary.rows, summary.low, summary.high)
 
-    def register(self, database: Database) -> None:
+    def register(self, editor: Editor) -> None:
         """Aligns the load, or refuses it. Writes nothing."""
         wanted = self._options.align
         if wanted is False or (wanted is None and not self._summary.anonymous_rows):
             return
-        world = read_world(database, self._summary.name)
+        world = read_world(editor.database, self._summary.name)
         if world is None or world.entity_count == 0:
             return
-        if earlier := self._earlier_load(database):
+        if earlier := self._earlier_load(editor.database):
             if earlier.get("alignment"):
                 self._use(Alignment(**orjson.loads(earlier["alignment"])))
             return
@@ -141,14 +142,14 @@ class _WorldLoad:
 
         sample = [seen for batch, _ in zip(self._batches(), range(3), strict=False) for seen in batch]
         if wanted:
-            self._use(_alignment_of(registration.align(database, world, sample)))
+            self._use(_alignment_of(registration.align(editor.database, world, sample)))
         else:
-            registration.refuse_if_shifted(database, world, sample)
+            registration.refuse_if_shifted(editor.database, world, sample)
 
-    def write(self, database: Database) -> Iterator[int]:
+    def write(self, editor: Editor) -> Iterator[int]:
         """Yields counts of rows as they are committed. Cut short, the same load run again completes it."""
         name, summary = self._summary.name, self._summary
-        opened = change_world(database, name, self._open, create=True)
+        opened = editor.change(name, self._open, create=True)
         if opened.entities_before is not None:
             self.result.entities = opened.entities_before
             yield summary.rows
@@ -160,7 +161,7 @@ class _WorldLoad:
             if observations[0].time_us != last_us:
                 taken = set()
             batch = self._batch(observations, opened, taken)
-            written = change_world(database, name, partial(write_batch, batch=batch))
+            written = editor.change(name, partial(write_batch, batch=batch))
             last_us = observations[-1].time_us
             if observations[0].time_us != last_us:
                 taken = set()
@@ -171,10 +172,10 @@ class _WorldLoad:
             yield len(observations)
         self.result.entities = len(entities)
         del entities, taken
-        self._look(database, opened)
-        drop_expired(database, name)
-        refresh_edges(database, name)
-        self.result.session = change_world(database, name, partial(self._finish, opened))
+        self._look(editor, opened)
+        drop_expired(editor, name)
+        settle(editor, name)
+        self.result.session = editor.change(name, partial(self._finish, opened))
 
     def _use(self, alignment: Alignment) -> None:
         x, y, z = alignment.translation
@@ -196,6 +197,8 @@ class _WorldLoad:
             has_coverage=coverage is not None,
             whole_look=coverage if len(observations) == self._summary.rows else None,
             taken=taken,
+            more_to_come=True,
+            must_report=self._options.source.must_report,
         )
 
     def _earlier_load(self, queries: Queries) -> dict[str, Any] | None:
@@ -223,17 +226,17 @@ class _WorldLoad:
         world.unfinished_loads = [*world.unfinished_loads, number]
         return _Opened(number, layout_us)
 
-    def _look(self, database: Database, opened: _Opened) -> None:
+    def _look(self, editor: Editor, opened: _Opened) -> None:
         summary, coverage = self._summary, self._options.coverage
         stated = (summary.first_us, summary.last_us, opened.layout_us if summary.layout_rows else None)
         times_us = [time_us for time_us in stated if time_us is not None and time_us != DAWN_US]
         if coverage is None or not times_us:
             return
         look = Look(opened.session, min(times_us), max(times_us), coverage)
-        unseen = change_world(database, summary.name, partial(record_look, look=look))
+        unseen = editor.change(summary.name, partial(record_look, look=look))
         for start in range(0, len(unseen), ROWS_PER_TRANSACTION):
             ids = unseen[start : start + ROWS_PER_TRANSACTION]
-            change_world(database, summary.name, partial(mark_missed, look=look, ids=ids))
+            editor.change(summary.name, partial(mark_missed, look=look, ids=ids))
 
     def _finish(self, opened: _Opened, transaction: Transaction, world: WorldRecord) -> int | None:
         world.unfinished_loads = [number for number in world.unfinished_loads if number != opened.session]

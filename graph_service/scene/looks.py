@@ -37,6 +37,8 @@ def record_look(transaction: Transaction, world: WorldRecord, look: Look) -> lis
             "unhidden": ids if isinstance(coverage, CameraView) else None,
         },
     )
+    if isinstance(coverage, Everything):
+        world.changes.touch(look.until_us, look.until_us + world.longest_hold_us)
     world.last_look_us = max(look.until_us, world.last_look_us or look.until_us)
     if isinstance(coverage, Everything):
         world.complete_since_us = max(world.complete_since_us, look.from_us)

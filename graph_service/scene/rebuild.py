@@ -7,7 +7,8 @@ import orjson
 
 from graph_service.database.connection import Queries, Transaction
 from graph_service.scene import frames
-from graph_service.scene.clock import FOREVER_US
+from graph_service.scene.changes import MOST_LISTED, Changes
+from graph_service.scene.clock import DAWN_US, FOREVER_US
 from graph_service.scene.coverage import Look
 from graph_service.scene.dossier import Dossier, read_dossiers
 from graph_service.scene.nodes import NodeWriter
@@ -69,6 +70,7 @@ def rebuild(transaction: Transaction, world: WorldRecord, histories: Sequence[Hi
         if dossier.number is not None:
             _note_standing(dossier, newest)
         nodes.add_states(dossier, states)
+        _note_changes(world.changes, history, states)
         if newest is not None and newest.belief.status != "moving":
             nodes.set_from_state(dossier, newest)
         else:
@@ -76,6 +78,7 @@ def rebuild(transaction: Transaction, world: WorldRecord, histories: Sequence[Hi
             if history.stored:
                 world.mark_edges_stale([dossier.id])
     _show_newest_rows(transaction, world, shown_by_frames, nodes)
+    _store_moments(transaction, world)
 
 
 def rebuild_since(
@@ -100,6 +103,28 @@ def belief_of(row: frames.FrameRow) -> Belief:
     belief, _ = advance(None, row.sighting)
     assert belief is not None
     return belief
+
+
+def _note_changes(changes: Changes, history: History, states: list[State]) -> None:
+    dossier, since_us = history.dossier, history.since_us
+    changes.rebuilt.add(dossier.id)
+    for state in states:
+        if state.from_us >= since_us:
+            changes.moments[state.from_us].add(dossier.id)
+        for seen in state.sightings[1:]:
+            if seen.time_us >= since_us:
+                changes.moments.setdefault(seen.time_us, set())
+    starts_us = (states and states[0].from_us, history.stored and history.stored[0][0], dossier.first_frame_us)
+    if since_us < FOREVER_US:
+        changes.touch(max(since_us, min((each for each in starts_us if isinstance(each, int)), default=since_us)))
+
+
+def _store_moments(transaction: Transaction, world: WorldRecord) -> None:
+    """So that history can be replayed change by change, without reading the whole world at every step."""
+    if moments := world.changes.moments:
+        rows = [[time_us, list(ids) if len(ids) <= MOST_LISTED else None] for time_us, ids in moments.items()]
+        transaction.run("writes/moments", world=world.name, moments=rows, most=MOST_LISTED)
+        world.last_moment_us = max(*moments, DAWN_US if world.last_moment_us is None else world.last_moment_us)
 
 
 def _note_standing(dossier: Dossier, newest: State | None) -> None:
@@ -154,5 +179,6 @@ def newest_rows(queries: Queries, world: str, dossiers: Sequence[Dossier], at_us
 def delete_entities(transaction: Transaction, world: WorldRecord, ids: list[str]) -> None:
     [row] = transaction.run("writes/delete_entities", world=world.name, ids=ids)
     world.entity_count -= row["deleted"]
+    world.changes.rebuilt.update(ids)
     world.stale_edges = sorted(set(world.stale_edges).difference(ids))
     world.mark_edges_stale(row["bereft"])

@@ -1,19 +1,20 @@
 """Drops history that is older than a world is set to keep."""
 
-from graph_service.database.connection import Database, Transaction
+from graph_service.database.connection import Transaction
 from graph_service.scene.clock import DAWN_US, US_PER_S
+from graph_service.scene.editor import Editor
 from graph_service.scene.rebuild import delete_entities
-from graph_service.scene.world_record import WorldRecord, change_world, read_world
+from graph_service.scene.world_record import WorldRecord, read_world
 
 _DROPPED_TOGETHER = 2000
 
 
-def set_retention(database: Database, name: str, seconds: float | None) -> None:
+def set_retention(editor: Editor, name: str, seconds: float | None) -> None:
     def change(transaction: Transaction, world: WorldRecord) -> None:
         world.retention_us = None if seconds is None else round(min(seconds, 1e11) * US_PER_S)
 
-    change_world(database, name, change)
-    drop_expired(database, name)
+    editor.change(name, change)
+    drop_expired(editor, name)
 
 
 def is_due(world: WorldRecord) -> bool:
@@ -24,11 +25,11 @@ def is_due(world: WorldRecord) -> bool:
     return overdue_us >= max(world.retention_us // 100, US_PER_S)
 
 
-def drop_expired(database: Database, name: str) -> None:
-    world = read_world(database, name)
+def drop_expired(editor: Editor, name: str) -> None:
+    world = read_world(editor.database, name)
     more = world is not None and is_due(world)
     while more:
-        more = change_world(database, name, _drop_some)
+        more = editor.change(name, _drop_some)
 
 
 def _horizon_us(world: WorldRecord) -> int:

@@ -3,29 +3,30 @@
 from functools import partial
 from typing import Any
 
-from graph_service.database.connection import Database, Transaction
+from graph_service.database.connection import Transaction
 from graph_service.errors import BadInput, NotFound
 from graph_service.scene import cargo
 from graph_service.scene.clock import DAWN_US, FOREVER_US, as_at
-from graph_service.scene.edges import refresh_edges
+from graph_service.scene.edges import settle
+from graph_service.scene.editor import Editor
 from graph_service.scene.rebuild import rebuild_since
-from graph_service.scene.world_record import WorldRecord, change_world
+from graph_service.scene.world_record import WorldRecord
 
 _UNDONE_TOGETHER = 5000
 
 
-def undo(database: Database, name: str, session: int) -> int:
+def undo(editor: Editor, name: str, session: int) -> int:
     """Returns how many tracks it had."""
-    since_us = change_world(database, name, partial(_begin, session))
-    while change_world(database, name, partial(_undo_some_looks, session)):
+    since_us = editor.change(name, partial(_begin, session))
+    while editor.change(name, partial(_undo_some_looks, session)):
         pass
-    while change_world(database, name, partial(_delete_some_frames, session)):
+    while editor.change(name, partial(_delete_some_frames, session)):
         pass
     total = 0
-    while count := change_world(database, name, partial(_undo_some_tracks, session, since_us)):
+    while count := editor.change(name, partial(_undo_some_tracks, session, since_us)):
         total += count
-    change_world(database, name, partial(_finish, session))
-    refresh_edges(database, name)
+    editor.change(name, partial(_finish, session))
+    settle(editor, name)
     return total
 
 
@@ -39,6 +40,7 @@ def _begin(session: int, transaction: Transaction, world: WorldRecord) -> int:
         raise BadInput(f"Session {session} reaches back before the history that is kept, so it cannot be undone.")
     world.unfinished_loads = sorted({*world.unfinished_loads, session})
     world.last_written_session = None
+    world.changes.more_to_come = world.changes.everything = True
     for carrier, ids in rows[0]["picks"]:
         cargo.unload(transaction, world, carrier, ids)
     return int(since_us)
@@ -65,6 +67,7 @@ def _undo_some_tracks(session: int, since_us: int, transaction: Transaction, wor
 
 def _finish(session: int, transaction: Transaction, world: WorldRecord) -> None:
     [row] = transaction.run("writes/delete_session", world=world.name, session=session)
+    world.changes.more_to_come = world.changes.everything = True
     world.clock_us = row["clock_us"]
     world.complete_since_us = DAWN_US if row["complete_since_us"] is None else row["complete_since_us"]
     world.unfinished_loads = [number for number in world.unfinished_loads if number != session]

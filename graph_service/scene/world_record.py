@@ -1,17 +1,16 @@
 """The `World` node, as a writer holds it: locked, changed in memory, and saved with the transaction."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from math import hypot
-from typing import Any, TypeVar
+from typing import Any
 
 from graph_service import __version__
-from graph_service.database.connection import Database, Queries, Transaction, raise_if_misnamed
+from graph_service.database.connection import Queries, Transaction
 from graph_service.errors import BadInput
+from graph_service.scene.changes import Changes
 from graph_service.scene.clock import DAWN_US
 from graph_service.scene.vocabulary import Vocabulary, vocabulary_with
-
-T = TypeVar("T")
 
 _LONGEST_NAME = 256
 # Relinking one entity by search costs about what fifty cost when the whole world is relinked in bulk.
@@ -48,6 +47,30 @@ class WorldRecord:
     """History before this time has been dropped."""
     own_vocabulary: str = "{}"
     vocabulary_release: str | None = None
+    last_moment_us: int | None = None
+    """The newest time at which a still thing was sighted or laid out."""
+    has_zones: bool = False
+    rules_serial: int | None = None
+    """Changes whenever the rules, or the labels they name, do. None while there are no rules."""
+    outcomes_stale: bool = False
+    replay_us: list[int] = field(default_factory=list)
+    """From and until: history whose incidents have yet to be worked out again. Empty where there is none."""
+    replay_everything: bool = False
+    routes_stale: bool = False
+    changes: Changes = field(default_factory=Changes, init=False)
+    _saved: dict[str, Any] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "WorldRecord":
+        world = cls(**{key: value for key, value in stored.items() if key in _STORED})
+        world._saved = vars(world).copy()
+        return world
+
+    def save(self, transaction: Transaction) -> None:
+        """Lists must be replaced, not changed in place, for this to notice."""
+        if changed := {key: value for key in _STORED if (value := getattr(self, key)) != self._saved[key]}:
+            transaction.run("writes/save_world", world=self.name, changed=changed)
+            self._saved |= changed
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -79,7 +102,8 @@ class WorldRecord:
             terms = sorted(meaning.terms)
             rows.append({"name": label, "terms": terms, "top_speed": meaning.top_speed, "usual_reach": usual_reach})
         if rows:
-            transaction.run("writes/labels", world=self.name, labels=rows)
+            [row] = transaction.run("writes/labels", world=self.name, labels=rows)
+            self.changes.new_labels |= row["any_new"]
 
     def publish_vocabulary(self, transaction: Transaction) -> None:
         [row] = transaction.run("writes/vocabulary", world=self.name, terms=self.vocabulary.terms)
@@ -87,51 +111,15 @@ class WorldRecord:
         self.vocabulary_release = __version__
 
 
-_FIELDS = frozenset(each.name for each in fields(WorldRecord))
+_STORED = frozenset(each.name for each in fields(WorldRecord) if each.init)
 
 
 def read_world(queries: Queries, name: str) -> WorldRecord | None:
     """A copy to read from. It holds no lock."""
     rows = queries.run("reads/world", world=name)
-    return _record(rows[0]["stored"]) if rows else None
+    return WorldRecord.from_stored(rows[0]["stored"]) if rows else None
 
 
 def check_name(name: str) -> None:
     if not 0 < len(name) <= _LONGEST_NAME or name != name.strip() or not name.isprintable():
         raise BadInput(f"A world's name is 1 to {_LONGEST_NAME} printable characters, with no space at either end.")
-
-
-def _record(stored: Mapping[str, Any]) -> WorldRecord:
-    return WorldRecord(**{key: value for key, value in stored.items() if key in _FIELDS})
-
-
-def change_world(
-    database: Database, name: str, change: Callable[[Transaction, WorldRecord], T], *, create: bool = False
-) -> T:
-    """Runs `change` in one transaction, under the world's lock. It may be run again, as `Database.write` says."""
-    check_name(name)
-
-    def work(transaction: Transaction) -> T:
-        [row] = transaction.run("writes/lock_world", world=name)
-        if row["stored"]["writes"] == 1 and not create:
-            raise _NoSuchWorld
-        if row["being_deleted"]:
-            raise BadInput(f'World "{name}" is being deleted. If that was interrupted, delete it again.')
-        world = _record(row["stored"])
-        before = vars(world).copy()
-        if world.vocabulary_release != __version__:
-            world.publish_vocabulary(transaction)
-        result = change(transaction, world)
-        changed = {key: value for key, value in vars(world).items() if value != before[key]}
-        transaction.run("writes/save_world", world=name, changed=changed)
-        return result
-
-    try:
-        return database.write(work)
-    except _NoSuchWorld:
-        raise_if_misnamed(database, world=name)
-        return change_world(database, name, change)
-
-
-class _NoSuchWorld(Exception):
-    """Rolls back the node that locking has just created."""

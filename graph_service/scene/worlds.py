@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from graph_service.database.connection import Database, Queries, Transaction, raise_if_misnamed
+from graph_service.database.connection import Queries, Transaction, raise_if_misnamed
 from graph_service.progress import progress_bar
 from graph_service.scene.clock import US_PER_S, optional_datetime
+from graph_service.scene.editor import Editor
 from graph_service.scene.vocabulary import extended
-from graph_service.scene.world_record import WorldRecord, change_world
+from graph_service.scene.world_record import WorldRecord
 
 _DELETED_TOGETHER = 10_000
 
@@ -35,24 +36,26 @@ def list_worlds(queries: Queries, *, after: str | None = None, limit: int = 2**6
     ]
 
 
-def delete_world(database: Database, name: str) -> None:
+def delete_world(editor: Editor, name: str) -> None:
     """It is gone for readers at once. Cut short, running it again completes it."""
-    if not database.write(lambda transaction: transaction.run("writes/begin_deleting_world", world=name)):
-        raise_if_misnamed(database, world=name)
+    if not editor.database.write(lambda transaction: transaction.run("writes/begin_deleting_world", world=name)):
+        raise_if_misnamed(editor.database, world=name)
 
     def delete_some(transaction: Transaction) -> int:
         [row] = transaction.run("writes/delete_some_of_world", world=name, limit=_DELETED_TOGETHER)
         return int(row["deleted"])
 
     with progress_bar("Deleting", unit="nodes") as progress:
-        while deleted := database.write(delete_some):
+        while deleted := editor.database.write(delete_some):
             progress.update(deleted)
-    database.write(lambda transaction: transaction.run("writes/finish_deleting_world", world=name))
+    editor.database.write(lambda transaction: transaction.run("writes/finish_deleting_world", world=name))
 
 
-def extend_vocabulary(database: Database, name: str, additions: object, origin: str) -> None:
+def extend_vocabulary(editor: Editor, name: str, additions: object, origin: str) -> None:
     def change(transaction: Transaction, world: WorldRecord) -> None:
         world.own_vocabulary = extended(world.own_vocabulary, additions, origin)
         world.publish_vocabulary(transaction)
+        world.changes.everything = world.changes.new_labels
 
-    change_world(database, name, change, create=True)
+    editor.change(name, change, create=True)
+    editor.catch_up(name)

@@ -37,6 +37,9 @@ class Batch:
     """File even moving things as states, which hold until something newer is known."""
     has_coverage: bool = False
     """A look follows, so a row that changes nothing still has to be recorded as seen."""
+    more_to_come: bool = False
+    must_report: bool = False
+    """Its moving things are tagged, so losing one is a fault and not a walk out of view."""
     whole_look: Coverage | None = None
     """Set when this batch is all that the look saw, so that what it lacks may have moved."""
     taken: Collection[str] = ()
@@ -61,6 +64,7 @@ class _Pending(NamedTuple):
 
 
 def write_batch(transaction: Transaction, world: WorldRecord, batch: Batch) -> Written:
+    world.changes.more_to_come = batch.more_to_come
     return _BatchWriter(transaction, world, batch).write()
 
 
@@ -72,6 +76,7 @@ class _BatchWriter:
         self._nodes = NodeWriter(transaction, world, batch.session)
         self._dossiers: dict[str, Dossier] = {}
         self._velocities: dict[str, Vector] = {}
+        self._tagged: set[str] = set()
         self._written = Written()
 
     def write(self) -> Written:
@@ -111,7 +116,7 @@ class _BatchWriter:
         """Those to be filed as states, and those to be filed in frames."""
         batch, world = self._batch, self._world
         if world.has_aliases:
-            observations = resolve_aliases(self._transaction, world.name, observations)
+            observations, self._tagged = resolve_aliases(self._transaction, world.name, observations)
         reserve_made_up_ids(world, observations)
         named = observations
         if any(seen.id is None for seen in observations):
@@ -227,6 +232,8 @@ class _BatchWriter:
         rows, newest, reached_back = [], {}, {}
         for pending in moving:
             dossier, time_us = pending.dossier, pending.sighting.time_us
+            if self._batch.must_report or dossier.id in self._tagged:
+                dossier.must_report = True
             if dossier.number is None:
                 dossier.number = self._world.next_serial()
             rows.append(FrameRow(dossier.number, self._batch.hold_us, self._tracked(pending)))

@@ -8,6 +8,7 @@ CREATE INDEX state_of_entity IF NOT EXISTS FOR (n:State) ON (n.world, n.id, n.un
 CREATE INDEX state_cell IF NOT EXISTS FOR (n:State) ON (n.world, n.cell);
 CREATE INDEX state_until IF NOT EXISTS FOR (n:State) ON (n.world, n.until);
 CREATE INDEX frame_time IF NOT EXISTS FOR (n:Frame) ON (n.world, n.time_us);
+CREATE INDEX moment_time IF NOT EXISTS FOR (n:Moment) ON (n.world, n.time_us);
 CREATE INDEX look_time IF NOT EXISTS FOR (n:Look) ON (n.world, n.until_us);
 CREATE INDEX complete_look_time IF NOT EXISTS FOR (n:Look) ON (n.world, n.complete, n.until_us);
 CREATE INDEX action_time IF NOT EXISTS FOR (n:Action) ON (n.world, n.time_us);
