@@ -30,6 +30,7 @@ from perception.source import Source
 from perception.yaml_file import read_yaml
 
 if TYPE_CHECKING:
+    from graph_service.backup.archive import Contents
     from perception.streams import Delivery
 
 File = str | PathLike[str]
@@ -220,6 +221,18 @@ class World:
 
     def delete(self) -> None:
         worlds.delete_world(self._editor, self.name)
+
+    def backup(self, file: File) -> "Contents":
+        """Writers to this world wait until it is done."""
+        from graph_service.backup.saving import back_up
+
+        return back_up(self.database, self.name, Path(file))
+
+    def restore(self, file: File) -> "Contents":
+        """Makes this world, which must not exist, from a backup of a world of any name."""
+        from graph_service.backup.restoring import restore
+
+        return restore(self._editor, Path(file), self.name)
 
     # Corrections
 

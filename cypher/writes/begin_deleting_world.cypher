@@ -5,6 +5,7 @@ CALL () {
   RETURN world
   UNION
   MATCH (world:DeletedWorld {name: $world})
+  REMOVE world.restore
   RETURN world
 }
 RETURN world.name AS name

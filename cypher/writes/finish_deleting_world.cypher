@@ -1,3 +1,3 @@
 MATCH (world:DeletedWorld {name: $world})
-FOREACH (part IN [(world)-[:HAS|SPEAKS]->(part) | part] | DETACH DELETE part)
+FOREACH (part IN [(world)-[:HAS|SPEAKS|TELLS]->(part) | part] | DETACH DELETE part)
 DELETE world

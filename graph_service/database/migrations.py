@@ -13,8 +13,12 @@ from graph_service.resources import SCHEMA
 _INDEX_WAIT_S = 600
 
 
+def newest_format() -> int:
+    return max(_files())
+
+
 def migrate(session: neo4j.Session) -> None:
-    files = {int(path.name.partition("_")[0]): path for path in (SCHEMA / "migrations").glob("*.cypher")}
+    files = _files()
     store = session.run(library.query_text("reads/store_format")).single()
     stored_format = store["format"] if store else 0
     if store and stored_format > max(files):
@@ -25,6 +29,10 @@ def migrate(session: neo4j.Session) -> None:
     for number in sorted(files):
         if number > stored_format:
             _apply(session, number, files[number])
+
+
+def _files() -> dict[int, Path]:
+    return {int(path.name.partition("_")[0]): path for path in (SCHEMA / "migrations").glob("*.cypher")}
 
 
 def _apply(session: neo4j.Session, number: int, path: Path) -> None:

@@ -1,0 +1,69 @@
+// Up to $size nodes with one label, from the key $start on. A row is a key, a node with its parts, and their edges.
+CALL () {
+  WITH $label AS label WHERE label = 'World'
+  MATCH (node:World {name: $world})
+  RETURN node, node.name AS key
+  UNION ALL
+  WITH $label AS label WHERE label = 'Session'
+  MATCH (node:Session {world: $world}) USING INDEX node:Session(world, number)
+  WHERE node.number >= $start
+  RETURN node, node.number AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Label'
+  MATCH (node:Label {world: $world}) USING INDEX node:Label(world, name)
+  WHERE node.name >= $start
+  RETURN node, node.name AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Alias'
+  MATCH (node:Alias {world: $world}) USING INDEX node:Alias(world, id)
+  WHERE node.id >= $start
+  RETURN node, node.id AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Rule'
+  MATCH (node:Rule {world: $world}) USING INDEX node:Rule(world, name)
+  WHERE node.name >= $start
+  RETURN node, node.name AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Entity'
+  MATCH (node:Entity {world: $world}) USING INDEX node:Entity(world, id)
+  WHERE node.id >= $start
+  RETURN node, node.id AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'State'
+  MATCH (node:State {world: $world}) USING INDEX node:State(world, id, until_us)
+  WHERE node.id >= $start AND node.until_us IS NOT NULL
+  RETURN node, node.id AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Frame'
+  MATCH (node:Frame {world: $world}) USING INDEX node:Frame(world, time_us)
+  WHERE node.time_us >= $start
+  RETURN node, node.time_us AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Moment'
+  MATCH (node:Moment {world: $world}) USING INDEX node:Moment(world, time_us)
+  WHERE node.time_us >= $start
+  RETURN node, node.time_us AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Look'
+  MATCH (node:Look {world: $world}) USING INDEX node:Look(world, until_us)
+  WHERE node.until_us >= $start
+  RETURN node, node.until_us AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Action'
+  MATCH (node:Action {world: $world}) USING INDEX node:Action(world, time_us)
+  WHERE node.time_us >= $start
+  RETURN node, node.time_us AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Correction'
+  MATCH (node:Correction {world: $world}) USING INDEX node:Correction(world, number)
+  WHERE node.number >= $start
+  RETURN node, node.number AS key ORDER BY node.world, key LIMIT $size
+}
+WITH key, [node] + [(part:Track)-[:OF]->(node) | part] + [(node)-[:SPEAKS|TELLS]->(part) | part] AS nodes
+RETURN collect([
+  key,
+  [each IN nodes | [id(each), head([label IN labels(each) WHERE label IN $nodes]), properties(each)]],
+  reduce(edges = [], each IN nodes | edges
+    + [(each)-[edge]->(other) WHERE type(edge) IN $read_at_start | [id(each), type(edge), id(other), properties(edge)]]
+    + [(other)-[edge]->(each) WHERE type(edge) IN $read_at_end | [id(other), type(edge), id(each), properties(edge)]])
+]) AS rows

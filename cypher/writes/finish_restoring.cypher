@@ -1,0 +1,3 @@
+MATCH (world:DeletedWorld {name: $world})
+SET world = $stored, world:World
+REMOVE world:DeletedWorld

@@ -1,0 +1,1 @@
+"""A world as one file, and back. docs/backup.md describes the file."""

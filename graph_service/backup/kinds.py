@@ -1,0 +1,36 @@
+"""The nodes and edges that a world is made of. Nothing else is written to a backup, or read from one."""
+
+from typing import NamedTuple
+
+_LEAST_INTEGER = -(2**63)
+
+
+class Paging(NamedTuple):
+    key: str
+    """Follows `world` in the index that `reads/backup_page.cypher` reads."""
+    first: str | int
+    size: int = 2000
+
+
+# In this order, few edges come before the node that they lead to.
+INDEXED = {
+    "Session": Paging("number", _LEAST_INTEGER),
+    "Label": Paging("name", ""),
+    "Alias": Paging("id", ""),
+    "Rule": Paging("name", ""),
+    "Entity": Paging("id", ""),
+    "State": Paging("id", ""),
+    "Frame": Paging("time_us", _LEAST_INTEGER, 500),
+    "Moment": Paging("time_us", _LEAST_INTEGER),
+    "Look": Paging("until_us", _LEAST_INTEGER),
+    "Action": Paging("time_us", _LEAST_INTEGER),
+    "Correction": Paging("number", _LEAST_INTEGER),
+}
+PARTS = {"Session": "HAS", "Vocabulary": "SPEAKS", "Channel": "TELLS", "Track": "OF"}
+"""Deleting a world finds these from the node that they hang off, by that edge."""
+NODES = frozenset({"World", *INDEXED, *PARTS})
+
+EDGES_READ_AT_END = ("HAS", "SPEAKS", "TELLS", "SAW", "DID", "LOOKED")
+"""One node may start millions of these, which would not fit in its page."""
+EDGES_READ_AT_START = ("OF", "NEAR", "ON", "INSIDE", "HANDLED", "BY", "CORRECTS")
+EDGES = frozenset({*EDGES_READ_AT_END, *EDGES_READ_AT_START})
