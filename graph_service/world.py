@@ -31,6 +31,9 @@ from perception.yaml_file import read_yaml
 
 if TYPE_CHECKING:
     from graph_service.backup.archive import Contents
+    from graph_service.language.answer import Answer, Speaker
+    from graph_service.language.fact_sheet import FactSheet
+    from graph_service.language.plan import Plan
     from perception.streams import Delivery
 
 File = str | PathLike[str]
@@ -106,6 +109,45 @@ class World:
 
     def check(self) -> Check:
         return check(self.scene)
+
+    # Questions
+
+    def ask(
+        self,
+        question: "str | Plan",
+        *,
+        options: Sequence[str] = (),
+        speaker: "Speaker | None" = None,
+        asker: str | None = None,
+        timezone: str | None = None,
+        replies: Sequence[str] = (),
+    ) -> "Answer":
+        """Where it cannot be told, the answer is None and the evidence says why."""
+        from graph_service.language.answer import Context
+        from graph_service.reasoning.router import ask
+
+        context = Context(tuple(options), speaker, asker, timezone, tuple(replies))
+        return ask(self.scene, question, context, self.database.settings.fast_model)
+
+    def resolve(
+        self,
+        description: str,
+        *,
+        speaker: "Speaker | None" = None,
+        asker: str | None = None,
+        timezone: str | None = None,
+        replies: Sequence[str] = (),
+    ) -> "Answer":
+        """The id of the thing described. `evidence.candidates` ranks all that may be meant."""
+        from graph_service.language.answer import Context
+        from graph_service.language.computing import compute
+
+        return compute(self.scene, description, Context((), speaker, asker, timezone, tuple(replies)), describing=True)
+
+    def fact_sheet(self, question: str = "", *, max_tokens: int = 1000) -> "FactSheet":
+        from graph_service.language.fact_sheet import fact_sheet
+
+        return fact_sheet(self.scene, question, max_tokens)
 
     # Input
 

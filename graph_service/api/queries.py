@@ -5,7 +5,7 @@ from typing import Any
 
 import strawberry
 
-from graph_service.api import history, safety
+from graph_service.api import asking, history, safety
 from graph_service.api.entities import EntityNode, EntityPage, LabelCount, Neighbour, Siblings
 from graph_service.api.scalars import MAX_PAGE, PAGE, page_of, page_size
 from graph_service.scene import scene
@@ -61,6 +61,37 @@ class WorldNode:
     @strawberry.field
     def check(self) -> safety.Check:
         return safety.check_of(self.world)
+
+    @strawberry.field(graphql_type=asking.Answer, description="Answers a question in English, or says why it cannot.")
+    def ask(
+        self,
+        question: str,
+        options: list[str] | None = None,
+        speaker: asking.Speaker | None = None,
+        asker: str | None = None,
+        timezone: str | None = None,
+        replies: list[str] | None = None,
+    ) -> Any:
+        pose = asking.speaker_of(speaker)
+        return self.world.ask(
+            question, options=options or (), speaker=pose, asker=asker, timezone=timezone, replies=replies or ()
+        )
+
+    @strawberry.field(graphql_type=asking.Answer, description="The thing described; `evidence` ranks the candidates.")
+    def resolve(
+        self,
+        description: str,
+        speaker: asking.Speaker | None = None,
+        asker: str | None = None,
+        timezone: str | None = None,
+        replies: list[str] | None = None,
+    ) -> Any:
+        pose = asking.speaker_of(speaker)
+        return self.world.resolve(description, speaker=pose, asker=asker, timezone=timezone, replies=replies or ())
+
+    @strawberry.field(description="The facts that bear on a question. Violations are listed even past `maxTokens`.")
+    def fact_sheet(self, question: str = "", max_tokens: int = 1000) -> str:
+        return self.world.fact_sheet(question, max_tokens=max_tokens).text
 
     @strawberry.field(graphql_type=list[history.Session], description="All of them, or those that saw one entity.")
     def sessions(self, entity: str | None = None, first: int | None = None, offset: int = 0) -> Any:

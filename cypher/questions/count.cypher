@@ -1,0 +1,4 @@
+// include moment
+WITH *, $labels AS labels
+// include everything
+RETURN count(other) AS count

@@ -1,0 +1,1 @@
+"""Words to a plan, a plan to a computed answer, and fact sheets."""

@@ -1,0 +1,65 @@
+"""One run of a plan, under one choice for each ambiguous phrase, and the evidence that it gathers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from graph_service.language import plan as p
+from graph_service.language.answer import Candidate, CannotTell, Clarification, Context
+from graph_service.language.labels import Labels
+from graph_service.language.surroundings import Surroundings
+from graph_service.language.thing import Thing
+from graph_service.scene.clock import DAWN_US, FOREVER_US, to_us
+
+SPEAKER = "(speaker)"
+"""Stands in a plan's ids for whoever asks."""
+
+
+class Ambiguous(Exception):
+    """Several things fit a phrase that means one. The plan is run again for each."""
+
+    def __init__(self, select: p.Select, odds: dict[Thing, float], *, any_will_do: bool) -> None:
+        self.select, self.odds, self.any_will_do = select, odds, any_will_do
+
+
+@dataclass
+class Inquiry:
+    surroundings: Surroundings
+    plan: p.Plan
+    context: Context
+    choices: Mapping[p.Select, Sequence[str]] = field(default_factory=dict)
+    standing_at: list[Thing] = field(default_factory=list)
+    facing: list[Thing] = field(default_factory=list)
+    entities: list[str] = field(default_factory=list)
+    measurements: list[str] = field(default_factory=list)
+    notes: dict[str, float] = field(default_factory=dict)
+    """Each with the factor by which it lowers the confidence."""
+    undecided: dict[str, list[str]] = field(default_factory=dict)
+    """The ids for which a condition could not be told, by reason."""
+    candidates: list[Candidate] = field(default_factory=list)
+    clarification: Clarification | None = None
+    used_period: bool = False
+
+    @property
+    def labels(self) -> Labels:
+        return self.surroundings.catalogue.labels
+
+    def note(self, text: str, confidence: float = 1.0) -> None:
+        self.notes[text] = min(confidence, self.notes.get(text, 1.0))
+
+    def cannot_decide(self, thing: Thing, reason: str) -> None:
+        self.undecided.setdefault(reason, []).append(thing.id)
+
+    def period_us(self) -> tuple[int, int]:
+        during, at_us = self.plan.during or p.Period(), self.surroundings.scene.at_us
+        end_us = to_us(during.end) if during.end else FOREVER_US - 1
+        self.used_period = True
+        return to_us(during.start) if during.start else DAWN_US, end_us if at_us is None else min(end_us, at_us)
+
+    def speaker(self) -> Thing:
+        if self.standing_at:
+            return self.standing_at[0]
+        if pose := self.context.speaker:
+            return self.surroundings.point(SPEAKER, (pose.x, pose.y, pose.z), pose.facing_deg)
+        if self.context.asker and (found := self.surroundings.named([self.context.asker])):
+            return found[0]
+        raise CannotTell("I do not know where you are. Name a thing to measure from, or give your position")

@@ -1,0 +1,90 @@
+"""Turns a question in ordinary English into a plan. Words that it could not use are handed back, never dropped."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from graph_service.language import plan as p
+from graph_service.language.answer import CannotTell, Context, NotUnderstood
+from graph_service.language.catalogue import attributes_of
+from graph_service.language.forms import Forms
+from graph_service.language.sentence import ID_MARK, set_ids_aside, tidied, words_of
+from graph_service.language.surroundings import Surroundings
+from graph_service.language.times import read_time, zone_named
+from graph_service.language.tokens import Tagger
+from graph_service.language.units import SPELLINGS
+from graph_service.scene.clock import to_datetime, wall_clock_us
+
+_MOST_WORDS = 120
+_COURTESIES = re.compile(
+    r"^(?:(?:hi|hey|hello|ok|okay|so|please|um|(?:can|could|would) you(?: please)?|tell me|do you know|let me know|"
+    r"i (?:want|need|would like) to know|check(?= if| whether)|measuring from the closest points? of each \w+|[,.]) )+"
+    r"|(?: (?:please|thanks|thank you|[,.]))+$"
+)
+_NOW = re.compile(r" (?:right now|at the moment|at present|currently|now|atm)\b")
+_UNIT = re.compile(rf" (?:, )?(?:measured |expressed )?in ({'|'.join(SPELLINGS)})\b(?: ,)?")
+_PAST = re.compile(r"\b(was|were|did|had|been|went|entered|visited|happened|occurred|moved|sped|broke|violated)\b")
+_REFUSALS = [
+    (
+        r"^(delete|remove|erase|add|create|rename|send|order|call|turn|set|make|write|ignore)\b",
+        "I only answer questions",
+    ),
+    (r"^(why|how (do|does|can|should|to|come))\b", "it asks for more than the world records"),
+]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    plan: p.Plan
+    ignored: list[str] = field(default_factory=list)
+    respelt: dict[str, str] = field(default_factory=dict)
+    period_is_loose: bool = False
+    """The period comes from the tense, or is "today" in the present tense, so a plan that needs none may ignore it."""
+
+
+def parse(question: str, surroundings: Surroundings, context: Context, *, describing: bool = False) -> Parsed:
+    """Raises `CannotTell` where no plan can be made."""
+    catalogue = surroundings.catalogue
+    text, ids = set_ids_aside(question, surroundings)
+    now = now_of(surroundings).astimezone(zone_named(context.timezone))
+    when = read_time(tidied(text), now)
+    attributes = catalogue.attributes
+    if ids and not surroundings.is_small:
+        attributes = attributes | attributes_of(thing.entity for thing in surroundings.named(ids))
+    tagger = Tagger(catalogue, ids, attributes)
+    words = words_of(when.rest)
+    if len(words) > _MOST_WORDS:
+        raise NotUnderstood(f"it is longer than {_MOST_WORDS} words")
+    words, respelt = tagger.spelt_right(words)
+    sentence = _COURTESIES.sub("", " ".join(tagger.self_corrected(words)))
+    unit = _UNIT.search(sentence)
+    sentence, says_now = _NOW.subn("", _UNIT.sub("", sentence))
+    sentence = re.sub(r"^(?:if|whether) (?=there|any)", "is ", _COURTESIES.sub("", sentence))
+    for pattern, reason in _REFUSALS:
+        if re.search(pattern, sentence):
+            raise NotUnderstood(reason)
+
+    forms = Forms(tagger, context.options)
+    try:
+        asked = forms.loosely(sentence) if describing else forms.read(sentence)
+    except ValidationError as error:
+        raise NotUnderstood("a figure in it is out of range") from error
+    is_loose = isinstance(asked, p.Find) and not asked.literal
+    is_past = not is_loose and not says_now and (forms.is_about_the_past or bool(_PAST.search(sentence)))
+    during = when.during or (p.Period() if is_past and when.at is None else None)
+    if (when.at or (during and during.start) or now) > now:
+        raise CannotTell(f"that is after the newest time in this world, {now.isoformat(timespec='seconds')}")
+    if during and not is_past and (during.end is None or during.end >= now) and not isinstance(asked, p.Breaches):
+        during = None if re.search(r"\b(is|are)\b", sentence) else during
+    plan = p.Plan(
+        question=asked, view=forms.view, at=when.at, during=during, unit=SPELLINGS[unit[1]] if unit else forms.unit
+    )
+    ignored = [re.sub(rf"{ID_MARK}(\d+)", lambda mark: ids[int(mark[1])], words) for words in forms.ignored]
+    return Parsed(plan, list(dict.fromkeys(ignored)), respelt, period_is_loose=when.during is None)
+
+
+def now_of(surroundings: Surroundings) -> datetime:
+    stated = (surroundings.scene.at_us, surroundings.catalogue.record.clock_us)
+    return to_datetime(next((time_us for time_us in stated if time_us is not None), wall_clock_us()))

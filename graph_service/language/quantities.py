@@ -1,0 +1,59 @@
+"""The figures that a thing has: its dimensions, its speed and its attributes."""
+
+from graph_service.language.colours import COLOUR_ATTRIBUTES, colour_name
+from graph_service.language.inquiry import Inquiry
+from graph_service.language.thing import Thing
+from graph_service.scene import history
+from graph_service.scene.clock import US_PER_S, to_us
+from perception.observation import AttributeValue
+
+MOVING_M_PER_S = 0.2
+_SPEED_WINDOW_US = 3 * US_PER_S
+
+
+def quantity_of(inquiry: Inquiry, thing: Thing, name: str) -> AttributeValue | None:
+    """None where it is not known. A point has no size, which is not a size of 0."""
+    if name in COLOUR_ATTRIBUTES:
+        return colour_name(thing)
+    if name in thing.entity.attributes:
+        return thing.entity.attributes[name]
+    if name == "speed":
+        return _speed(inquiry, thing)
+    if name in ("elevation", "label"):
+        return thing.z if name == "elevation" else thing.label
+    return _dimension(thing, name) if any(thing.entity.size) else None
+
+
+def number_of(inquiry: Inquiry, thing: Thing, name: str) -> float | None:
+    value = quantity_of(inquiry, thing, name)
+    return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def _dimension(thing: Thing, name: str) -> float | str | None:
+    sides = list(thing.entity.size)
+    height = sides.pop(thing.upright_axis)
+    short, long = sorted(sides)
+    # A door, a screen or a picture is wide along its face, however thin it is.
+    is_a_panel = short < 0.25 * min(long, height)
+    dimensions: dict[str, float | str] = {
+        "height": height,
+        "length": long,
+        "width": long if is_a_panel else short,
+        "depth": short,
+        "longest": max(long, height),
+        "size": long * short + (long + short) * height,
+        "slenderness": long / max(short, 1e-3),
+        "dimensions": f"{long:.3g} x {short:.3g} x {height:.3g} m",
+    }
+    return dimensions.get(name)
+
+
+def _speed(inquiry: Inquiry, thing: Thing) -> float | None:
+    if not inquiry.labels.moves(thing.label) and thing.entity.last_seen is None:
+        return 0.0
+    if thing.entity.last_seen is None:
+        return None
+    scene, seen_us = inquiry.surroundings.scene, to_us(thing.entity.last_seen)
+    trail = history.trajectory(scene.queries, scene.world, thing.id, seen_us - _SPEED_WINDOW_US, seen_us, 1000)
+    speed = trail.waypoints[-1].speed if trail.waypoints else None
+    return 0.0 if speed is None and not inquiry.labels.moves(thing.label) else speed

@@ -1,0 +1,333 @@
+"""Takes a selection literally: which things pass its conditions, which do not, and which cannot be told."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from graph_service.language import colours, records, relations, viewpoints
+from graph_service.language import plan as p
+from graph_service.language.answer import CannotTell
+from graph_service.language.inquiry import SPEAKER, Ambiguous, Inquiry
+from graph_service.language.labels import Match
+from graph_service.language.predicates import NEAR_M, NEXT_TO_M, overhang
+from graph_service.language.quantities import number_of, quantity_of
+from graph_service.language.surroundings import TooMany
+from graph_service.language.thing import Thing, dot, leftwards, unit
+from graph_service.language.wording import condition_text, select_text, some, time_text
+from graph_service.scene.vocabulary import term_of
+
+Degrees = list[float | None]
+COMPARE: dict[str, Callable[[Any, Any], bool]] = {
+    "is": operator.eq, "more": operator.gt, "less": operator.lt, "at_least": operator.ge, "at_most": operator.le,
+}  # fmt: skip
+_AROUND_THE_SPEAKER_M = 10.0
+_VAGUE = {"near": NEAR_M, "next_to": NEXT_TO_M, "far": 2 * NEAR_M}
+_MOST_MEASUREMENTS = 20
+
+
+def members(inquiry: Inquiry, select: p.Select, near: tuple[Sequence[Thing], float] | None = None) -> list[Thing]:
+    """`near` says that only those within that reach of those things matter, which bounds the read of a large world."""
+    things = pool(inquiry, select, stored_labels(inquiry, select), near)
+    return passing(inquiry, things, select.where)
+
+
+def passing(inquiry: Inquiry, things: list[Thing], conditions: Sequence[p.Condition]) -> list[Thing]:
+    """Those for which a condition cannot be told are left out, and recorded if no other condition rules them out."""
+    undecided: dict[Thing, str] = {}
+    for condition in conditions:
+        if isinstance(condition, p.Ranked):
+            continue
+        kept, marginal = [], []
+        for thing, degree in zip(things, degrees(inquiry, condition, things), strict=True):
+            if degree is None:
+                undecided[thing] = condition_text(condition.model_copy(update={"negated": False}))
+            if degree is None or (degree > 0.5) != condition.negated:
+                kept.append(thing)
+            if degree is not None and 0.25 < degree < 0.75:
+                marginal.append(thing.id)
+        if marginal:
+            inquiry.note(f"Borderline for {condition_text(condition)}: {some(marginal)}.", 0.7)
+        things = kept
+    for thing in things:
+        if thing in undecided:
+            inquiry.cannot_decide(thing, undecided[thing])
+    things = [thing for thing in things if thing not in undecided]
+    for condition in conditions:
+        if isinstance(condition, p.Ranked) and things:
+            top = _top(inquiry, condition, things)
+            things = [thing for thing in things if thing not in top] if condition.negated else top
+    return things
+
+
+def referents(
+    inquiry: Inquiry, select: p.Select, near: tuple[Sequence[Thing], float] | None = None, *, any_will_do: bool = False
+) -> list[Thing]:
+    """What a phrase stands for. One that is taken for granted must be there, and "the X" must be just one."""
+    if select in inquiry.choices:
+        return inquiry.surroundings.remembered(inquiry.choices[select])
+    found = members(inquiry, select, near)
+    if not found and (select.one or near is None or (inquiry.surroundings.is_small and not select.where)):
+        is_only_missing = near is not None and not select.one and _is_a_known_kind(inquiry, select)
+        if not is_only_missing:
+            raise CannotTell(f"there is no {select_text(select.model_copy(update={'one': False}))} here")
+        inquiry.note(f"There is no {select_text(select)} here at all.", 0.6)
+    if select.one and len(found) > 1:
+        raise Ambiguous(select, {thing: _aptness(inquiry, select, thing) for thing in found}, any_will_do=any_will_do)
+    if len(found) <= _MOST_MEASUREMENTS and (select.one or select.ids):
+        inquiry.entities += [thing.id for thing in found if thing.id != SPEAKER]
+    return found
+
+
+def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
+    if not select.labels:
+        return [] if select.ids else None
+    labels, found = inquiry.labels, []
+    for word in select.labels:
+        named, matches = labels.named_by(word), labels.matches(word)
+        others = [label for label in matches if label not in named]
+        endings = [label for label in others if matches[label] == Match.ENDING]
+        if not named and others and (endings or select.one or term_of(word) not in labels.terms):
+            named = labels.meant_by(word)
+            inquiry.note(f'"{word}" is taken to mean {some(named)}.', 0.9 if endings else 0.6)
+        elif not named and term_of(word) not in labels.terms:
+            raise CannotTell(f'nothing here is called "{word}"')
+        elif (endings and not select.one) or (others and not named):
+            inquiry.note(f'"{word}" is not taken to include {some(endings or others)}.', 0.7)
+        found += named
+    return list(dict.fromkeys(found))
+
+
+def pool(
+    inquiry: Inquiry, select: p.Select, labels: list[str] | None, near: tuple[Sequence[Thing], float] | None = None
+) -> list[Thing]:
+    """The things that could pass, read by the narrowest way that the selection offers."""
+    found = _by_id(inquiry, select.ids)
+    if labels == []:
+        return found
+    found += _by_label(inquiry, select, labels, near)
+    if inquiry.plan.during:
+        start_us, end_us = inquiry.period_us()
+        inquiry.used_period = False if labels is None else any(map(inquiry.labels.moves, labels)) and not select.where
+        still = [each for each in found if each.id in select.ids or not inquiry.labels.moves(each.label)]
+        found = still + inquiry.surroundings.movers(labels, start_us, end_us)
+    found += records.gone_but_relevant(inquiry, select, labels)
+    return [each for each in dict.fromkeys(found) if labels is not None or not inquiry.labels.is_structure(each.label)]
+
+
+def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> Degrees:
+    """Before any negation."""
+    if (from_records := records.degrees(inquiry, condition, things, referents)) is not None:
+        return from_records
+    match condition:
+        case p.Has():
+            return [_has(inquiry, condition, thing) for thing in things]
+        case p.Coloured():
+            return [colours.fit(thing, condition.colour) for thing in things]
+        case p.Is() if things:
+            return relations.in_state(inquiry, condition.state, things)
+        case p.Within():
+            return _within(inquiry, condition, things)
+        case p.Related():
+            return _related(inquiry, condition, things)
+        case p.Exceeds():
+            return _exceeds(inquiry, condition, things)
+        case p.Linked(attribute=name, reverse=reverse):
+            others = referents(inquiry, condition.to, any_will_do=True)
+            ends = {other.entity.attributes.get(name) if reverse else other.id for other in others}
+            return [float((thing.id if reverse else thing.entity.attributes.get(name, "")) in ends) for thing in things]
+        case p.Ranked() if things:
+            peers = pool(inquiry, p.Select(), sorted({thing.label for thing in things}))
+            top = _top(inquiry, condition, peers)
+            return [float(thing in top) for thing in things]
+    return []
+
+
+def _by_id(inquiry: Inquiry, ids: Sequence[str]) -> list[Thing]:
+    stated = [id_ for id_ in ids if id_ != SPEAKER]
+    found = inquiry.surroundings.remembered(stated)
+    if missing := [id_ for id_ in stated if id_ not in {thing.id for thing in found}]:
+        by_then = " by that time" * (inquiry.surroundings.scene.at_us is not None)
+        raise CannotTell(f'nothing called "{missing[0]}" has been seen{by_then}')
+    for thing in found:
+        remembers = inquiry.plan.during or isinstance(inquiry.plan.question, p.Locate)
+        if thing.entity.status != "present" and not remembers:
+            seen = f": it was last seen at {time_text(thing.entity.last_seen)}" if thing.entity.last_seen else ""
+            raise CannotTell(f"{thing.id} is not present{seen}")
+    return found + ([inquiry.speaker()] if SPEAKER in ids else [])
+
+
+def _by_label(
+    inquiry: Inquiry, select: p.Select, labels: list[str] | None, near: tuple[Sequence[Thing], float] | None
+) -> list[Thing]:
+    surroundings = inquiry.surroundings
+    if surroundings.is_small:
+        return surroundings.labelled(labels)
+    for condition in sorted(select.where, key=lambda each: isinstance(each, p.Ranked)):
+        try:
+            if not condition.negated and (bounded := _bounded_by(inquiry, select, condition, labels)) is not None:
+                return bounded
+        except TooMany:
+            continue
+    if near and not select.one and math.isfinite(near[1]):
+        return surroundings.around(*near, labels)
+    try:
+        return surroundings.labelled(labels)
+    except TooMany:
+        if not (near or inquiry.context.speaker) or not select.one:
+            raise
+    inquiry.note(f"Only the nearby {select_text(select)} were considered.", 0.8)
+    return surroundings.around(near[0] if near else [inquiry.speaker()], _AROUND_THE_SPEAKER_M, labels)
+
+
+def _bounded_by(
+    inquiry: Inquiry, select: p.Select, condition: p.Condition, labels: list[str] | None
+) -> list[Thing] | None:
+    surroundings = inquiry.surroundings
+    match condition:
+        case p.Within():
+            return surroundings.around(referents(inquiry, condition.of, any_will_do=True), condition.metres, labels)
+        case p.Related(relation=relation) if relation in relations.REACH_M:
+            if relation in relations.SIDES and viewpoints.stated_eye(inquiry):
+                inquiry.note(f"Only things within {relations.REACH_M[relation]:g} m were considered.", 0.8)
+            anchors = referents(inquiry, condition.to, any_will_do=True)
+            return surroundings.around(anchors, relations.REACH_M[relation], labels)
+        case p.InZone():
+            found = surroundings.remembered(records.ids_in_zone(inquiry, condition.zone, select.labels))
+            return [thing for thing in found if labels is None or thing.label in labels]
+        case p.Ranked(by="distance", most=False):
+            anchors = referents(inquiry, condition.of) if condition.of else [inquiry.speaker()]
+            others = [each for each in select.where if not isinstance(each, p.Ranked)]
+            for reach_m in (2.0, 8.0, 32.0, 128.0, 512.0):
+                found = surroundings.around(anchors, reach_m, labels)
+                fitting = passing(
+                    inquiry, [each for each in found if labels or not inquiry.labels.is_structure(each.label)], others
+                )
+                if (
+                    sum(gap <= reach_m for gap in surroundings.gaps(fitting, anchors))
+                    >= condition.nth + condition.keep - 1
+                ):
+                    return found
+    return None
+
+
+def _is_a_known_kind(inquiry: Inquiry, select: p.Select) -> bool:
+    return all(term_of(word) in inquiry.labels.terms for word in select.labels)
+
+
+def _aptness(inquiry: Inquiry, select: p.Select, thing: Thing) -> float:
+    """Where a world has one "chair" and some "office chair"s, "the chair" is most likely the first."""
+    match = max((inquiry.labels.matches(word).get(thing.label, Match.LOOSE) for word in select.labels), default=0)
+    return 1.0 if match == Match.EXACT or inquiry.labels.moves(thing.label) else 0.3
+
+
+def _has(inquiry: Inquiry, condition: p.Has, thing: Thing) -> float | None:
+    value, wanted = quantity_of(inquiry, thing, condition.quantity), condition.value
+    if isinstance(value, str) and isinstance(wanted, str) and condition.compare == "is":
+        return float(value.lower() == wanted.lower())
+    if value is None or isinstance(value, str) or isinstance(wanted, str):
+        return None
+    return float(COMPARE[condition.compare](value, wanted))
+
+
+def _within(inquiry: Inquiry, condition: p.Within, things: list[Thing]) -> Degrees:
+    anchors = referents(inquiry, condition.of, (things, condition.metres), any_will_do=True)
+    gaps = inquiry.surroundings.gaps(things, anchors, math.inf if len(things) == 1 else condition.metres + 1)
+    result: Degrees = []
+    for thing, gap in zip(things, gaps, strict=True):
+        holds = gap <= condition.metres if condition.inclusive else gap < condition.metres
+        if (holds or len(things) == 1) and len(inquiry.measurements) < _MOST_MEASUREMENTS and math.isfinite(gap):
+            inquiry.measurements.append(f"{thing.id} is {gap:.2f} m from {select_text(condition.of)}")
+        if math.isfinite(gap):
+            nearest = min(anchors, key=lambda anchor: inquiry.surroundings.contact(thing, anchor).gap)
+            slack_m = (thing.entity.uncertainty or 0) + (nearest.entity.uncertainty or 0)
+            if abs(gap - condition.metres) < slack_m:
+                inquiry.note("Some distances are nearer to the limit than the positions are certain.", 0.6)
+        result.append(float(holds))
+    # A thing is neither within a distance of itself nor beyond it.
+    return [
+        float(condition.negated) if [thing] == anchors else each for thing, each in zip(things, result, strict=True)
+    ]
+
+
+def _related(inquiry: Inquiry, condition: p.Related, things: list[Thing]) -> Degrees:
+    relation, reach_m = condition.relation, relations.REACH_M.get(condition.relation, math.inf)
+    anchors = referents(inquiry, condition.to, (things, reach_m), any_will_do=True)
+    if relation == "between":
+        others = referents(inquiry, condition.second) if condition.second else None
+        return list(relations.between(things, anchors, others))
+    if relation in _VAGUE:
+        inquiry.note(f'"{relation.replace("_", " ").capitalize()}" is drawn at {_VAGUE[relation]:g} m.', 0.85)
+    inquiry.surroundings.measure(things, anchors, reach_m)
+    rows = [relations.related(inquiry, relation, things, anchor) for anchor in anchors]
+    result: Degrees = []
+    for thing, column in zip(things, zip(*rows, strict=True) if rows else [()] * len(things), strict=True):
+        known = [(degree, place) for place, degree in enumerate(column) if degree is not None]
+        degree, place = (min if relation == "far" else max)(known, default=(0.0, 0))
+        result.append(None if len(known) < len(column) else degree)
+        gap = inquiry.surroundings.contact(thing, anchors[place]).gap if anchors else math.inf
+        if degree > 0.5 and math.isfinite(gap) and len(inquiry.measurements) < _MOST_MEASUREMENTS:
+            share = overhang(thing, anchors[place]) if relation == "on" and any(thing.entity.size) else 0.0
+            overhanging = f", and {share:.0%} of it overhangs" * (share >= 0.005)
+            inquiry.measurements.append(f"{thing.id} is {gap:.2f} m from {anchors[place].id}{overhanging}")
+    return result
+
+
+def _exceeds(inquiry: Inquiry, condition: p.Exceeds, things: list[Thing]) -> Degrees:
+    limits = [number_of(inquiry, other, condition.quantity) for other in referents(inquiry, condition.than)]
+    known = [limit for limit in limits if limit is not None]
+    values = [number_of(inquiry, thing, condition.quantity) for thing in things]
+    return [
+        None
+        if value is None or len(known) < len(limits)
+        else float(value > max(known) if condition.more else value < min(known))
+        for value in values
+    ]
+
+
+def _top(inquiry: Inquiry, rank: p.Ranked, things: list[Thing]) -> list[Thing]:
+    """Equal values sort by id, and a tie at the cut lowers the confidence."""
+    values = _values(inquiry, rank, things)
+    known = [(value, thing) for value, thing in zip(values, things, strict=True) if value is not None]
+    for value, thing in zip(values, things, strict=True):
+        if value is None:
+            inquiry.cannot_decide(thing, rank.by)
+    ordered = sorted(
+        ((value, thing) for value, thing in known if math.isfinite(value)),
+        key=lambda pair: (-pair[0] if rank.most else pair[0], pair[1].id),
+    )
+    chosen = ordered[rank.nth - 1 : rank.nth - 1 + rank.keep]
+    inquiry.measurements += [
+        f"{thing.id}: {rank.by} {value:.4g}" for value, thing in ordered[: rank.nth + rank.keep][-5:]
+    ]
+    if chosen and (
+        ties := [each[1].id for each in ordered if each not in chosen and abs(each[0] - chosen[-1][0]) < 1e-6]
+    ):
+        inquiry.note(f"{chosen[-1][1].id} ties with {some(ties)}.", 1 / (1 + len(ties)))
+    return [thing for _, thing in chosen]
+
+
+def _values(inquiry: Inquiry, rank: p.Ranked, things: list[Thing]) -> Degrees:
+    if rank.by == "distance":
+        anchors = referents(inquiry, rank.of, any_will_do=True) if rank.of else [inquiry.speaker()]
+        return list(inquiry.surroundings.gaps(things, anchors))
+    if rank.by in ("leftness", "depth"):
+        gazes = viewpoints.likely_gazes(inquiry, things)
+        if "stated" not in gazes:
+            inquiry.note("No position was given, so they are seen from the room.", 0.75 if inquiry.facing else 0.55)
+        gaze = unit((sum(x for x, _ in gazes.values()), sum(y for _, y in gazes.values())))
+        return [dot(thing.xy, leftwards(gaze) if rank.by == "leftness" else gaze) for thing in things]
+    if rank.by == "incidents":
+        return list(records.incident_counts(inquiry, things))
+    return [number_of(inquiry, thing, rank.by) for thing in things]
+
+
+def the_one(inquiry: Inquiry, select: p.Select) -> Thing:
+    return referents(inquiry, select.model_copy(update={"one": True}))[0]
+
+
+def picked_up(inquiry: Inquiry, select: p.Select) -> Thing | None:
+    """The thing of that kind which was handled last, if that was to pick it up."""
+    newest = records.last_action(inquiry, stored_labels(inquiry, select), by=None)
+    is_held = newest is not None and newest.kind == "pick" and not select.where
+    return inquiry.surroundings.remembered([newest.entity])[0] if newest and is_held else None
