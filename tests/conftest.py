@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from benchmarks.harness import SHARED_DATA
 from graph_service import Database, Settings, World
 from graph_service.database.embedded import EmbeddedServer
 
@@ -70,10 +71,9 @@ def table(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    folder = Path(__file__).parents[2] / "shared" / "data"
-    if not folder.is_dir():
+    if not SHARED_DATA.is_dir():
         pytest.skip("the public data sets are not beside this checkout")
-    return folder
+    return SHARED_DATA
 
 
 @pytest.fixture(scope="session")

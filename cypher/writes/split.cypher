@@ -12,5 +12,9 @@ CALL (entity, parted) {
   CREATE (session)-[:SAW]->(rest:Track)-[:OF]->(parted)
   SET rest = track {.*, number: cut[1]}
 }
+CALL (parted) {
+  MATCH (track:Track)-[:OF]->(parted) WHERE track.counter IS NULL AND track.key = $id
+  SET track.key = $new_id
+}
 MATCH (alias:Alias {world: $world, id: $new_id}) USING INDEX alias:Alias(world, id)
 DELETE alias

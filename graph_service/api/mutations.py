@@ -16,7 +16,7 @@ from graph_service.errors import BadInput
 class Observed:
     observations: int
     entities: int
-    ids: list[str] = strawberry.field(description="The entity of each row.")
+    ids: list[str | None] = strawberry.field(description="The entity of each row. Null for one that has expired.")
     expired: int = strawberry.field(description="Rows left out, as older than the history that the world keeps.")
 
 

@@ -1,5 +1,6 @@
 """The one place that runs Cypher."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,9 @@ Row = neo4j.Record
 T = TypeVar("T")
 
 _CONNECTION_LOST = (neo4j_errors.ServiceUnavailable, neo4j_errors.SessionExpired)
+
+# With no handler, Python prints the driver's note of each retried transaction, though the retry succeeds.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Queries(Protocol):

@@ -155,9 +155,13 @@ def _forget_some(entity_id: str, transaction: Transaction, world: WorldRecord) -
     if len(rows) == _FORGOTTEN_TOGETHER:
         transaction.run("writes/first_frame_times", world=world.name, firsts=[[entity_id, rows[-1].sighting.time_us]])
         return True
-    [row] = transaction.run("writes/forget_mentions", world=world.name, id=entity_id)
-    for carrier in row["carriers"]:
-        cargo.unload(transaction, world, carrier, [entity_id])
+    for name in (
+        *(row["id"] for row in transaction.run("reads/aliases_of", world=world.name, id=entity_id)),
+        entity_id,
+    ):
+        [row] = transaction.run("writes/forget_mentions", world=world.name, id=name)
+        for carrier in row["carriers"]:
+            cargo.unload(transaction, world, carrier, [name])
     transaction.run("writes/delete_states", world=world.name, wanted=[[entity_id, DAWN_US]])
     delete_entities(transaction, world, [entity_id])
     world.changes.forgotten = entity_id

@@ -6,6 +6,9 @@ from typing import Any
 
 from graph_service.database.connection import Queries
 
+TrackKey = tuple[str, bool]
+"""What the source called it, and whether that is a tracker's counter."""
+
 _KEPT = (
     "number",
     "first_frame_us",
@@ -34,9 +37,9 @@ class Dossier:
     """Where it has states too: their last size, rotation and attributes as JSON, which fill in its frame rows."""
     carrying: str | None = None
     must_report: bool | None = None
-    tracks: dict[str | None, int] = field(default_factory=dict)
-    """Its tracks in the writing session, by tracker's counter."""
-    new_tracks: list[tuple[int, str | None]] | None = None
+    tracks: dict[TrackKey, int] = field(default_factory=dict)
+    """Its tracks in the writing session."""
+    new_tracks: list[tuple[int, str, bool]] | None = None
 
     @property
     def has_states(self) -> bool:
@@ -54,5 +57,6 @@ def read_dossiers(queries: Queries, world: str, ids: Iterable[str], session: int
     if dossiers:
         [row] = queries.run("reads/dossiers", world=world, ids=list(dossiers), session=session)
         for entity_id, label, *kept, tracks in row["dossiers"]:
-            dossiers[entity_id] = Dossier(entity_id, False, label, *kept, tracks=dict(tracks))  # type: ignore[misc]
+            numbers = {(key, is_counter): number for key, is_counter, number in tracks}
+            dossiers[entity_id] = Dossier(entity_id, False, label, *kept, tracks=numbers)  # type: ignore[misc]
     return dossiers

@@ -31,8 +31,8 @@ def identify(
     *,
     whole_look: Coverage | None,
     taken: Collection[str],
-) -> tuple[list[Observation], dict[str, Vector]]:
-    """The observations, each with its entity's id, and the velocities of the moving things that were followed."""
+) -> tuple[list[Observation], dict[str, Vector], dict[str, int]]:
+    """The observations, each with its entity's id; and the velocities and holds of the movers they joined."""
     identifier = _Identifier(transaction, world, session, None if layout_us is not None else hold_us)
     named = list(observations)
 
@@ -46,7 +46,7 @@ def identify(
         identified = identifier.identify_frame(frame, time_us, whole_look if len(frames) == 1 else None, taken)
         for index, seen in zip(indexes, identified, strict=True):
             named[index] = seen
-    return named, identifier.velocities
+    return named, identifier.velocities, identifier.holds_us
 
 
 class _Identifier:
@@ -60,6 +60,7 @@ class _Identifier:
         self._counters: dict[str, str] = {}
         self._counted: set[str] = set()
         self.velocities: dict[str, Vector] = {}
+        self.holds_us: dict[str, int] = {}
 
     def read_known(self, anonymous: Sequence[Observation]) -> None:
         name = self._world.name
@@ -177,6 +178,9 @@ class _Identifier:
                 sighting.meanings = known.meanings
             if seen.size is None and any(known.size):
                 seen = self._with_known_body(seen, sighting, known)
+            if sighting.hold_us is not None and known.hold_us is not None:
+                # A glimpse by a camera must not lose a thing whose tag reports only every few seconds.
+                sighting.hold_us = self.holds_us[entity_id] = max(sighting.hold_us, known.hold_us)
         if known is not None and sighting.hold_us is not None and (velocity := _velocity(known, sighting)):
             sighting.velocity = self.velocities[entity_id] = velocity
         self._known[entity_id] = sighting

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from uuid import NAMESPACE_URL, uuid4, uuid5
@@ -31,14 +31,14 @@ _STREAM_LOOK_US = 5 * US_PER_S
 @dataclass
 class Observed:
     observations: int = 0
-    ids: list[str] = field(default_factory=list)
-    """The entity of each row."""
-    expired: int = 0
+    entities: int = 0
+    ids: list[str | None] = field(default_factory=list)
+    """The entity of each row. None for a row that is older than the history that its world keeps."""
     incidents_opened: list[Any] = field(default_factory=list)
 
     @property
-    def entities(self) -> int:
-        return len(set(self.ids))
+    def expired(self) -> int:
+        return self.ids.count(None)
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,7 @@ class Feed:
 
 @dataclass(frozen=True)
 class _Committed:
-    ids: list[str]
-    expired: int
+    ids: list[str | None]
     relink: bool
     relink_whole: bool
     world: WorldRecord
@@ -66,10 +65,17 @@ def observe(editor: Editor, default_world: str, observations: Sequence[Observati
     arrival_us = wall_clock_us()
     stamped = [seen._replace(time_us=arrival_us) if seen.time_us is None else seen for seen in observations]
     by_world = _by_world(stamped, default_world) or ({default_world: []} if feed.coverage else {})
+    for name, rows in by_world.items():
+        _check_addressing(name, rows)
     result = Observed(len(stamped))
+    ids: dict[str, Iterator[str | None]] = {}
     for name, rows in by_world.items():
         times_us = [seen.time_us or 0 for seen in rows] or [arrival_us]
-        _write(editor, name, rows, feed, (min(times_us), max(times_us)) if feed.coverage else None, result)
+        committed = _write(editor, name, rows, feed, (min(times_us), max(times_us)) if feed.coverage else None)
+        ids[name] = iter(committed.ids)
+        result.entities += len(set(committed.ids) - {None})
+        result.incidents_opened += committed.world.changes.incidents_opened
+    result.ids = [next(ids[seen.world or default_world]) for seen in stamped]
     return result
 
 
@@ -78,12 +84,12 @@ def follow(editor: Editor, default_world: str, deliveries: Iterable["Delivery"],
     feed = Feed(feed.kind, feed.name, feed.source, feed.coverage, feed.run or uuid4().hex)
     looking_since_us: dict[str, int] = {}
     try:
-        for delivery in deliveries:
+        for delivery in map(_without_misaddressed, deliveries):
             for name, rows in _by_world(delivery.observations, default_world).items():
                 times_us = [seen.time_us or 0 for seen in rows]
                 period = (looking_since_us.setdefault(name, min(times_us)), max(times_us))
                 look_ends = feed.coverage is not None and period[1] - period[0] >= _STREAM_LOOK_US
-                _write(editor, name, rows, feed, period if look_ends else None, Observed())
+                _write(editor, name, rows, feed, period if look_ends else None)
                 if look_ends:
                     looking_since_us[name] = period[1]
             delivery.acknowledge()
@@ -104,29 +110,39 @@ def _by_world(observations: Sequence[Observation], default_world: str) -> dict[s
     by_world: defaultdict[str, list[Observation]] = defaultdict(list)
     for seen in observations:
         by_world[seen.world or default_world].append(seen)
-    for name, rows in by_world.items():
-        check_name(name)
-        if any(seen.world for seen in rows) and not all(seen.world for seen in rows):
-            named = [(seen.id, seen.time_us) for seen in rows if seen.id is not None]
-            if len(set(named)) < len(named):
-                raise BadInput(f'One id occurs twice at one time in world "{name}". Give each thing its own id.')
     return by_world
 
 
-def _write(
-    editor: Editor, name: str, rows: list[Observation], feed: Feed, look: tuple[int, int] | None, result: Observed
-) -> None:
+def _check_addressing(name: str, rows: list[Observation]) -> None:
+    check_name(name)
+    if any(seen.world for seen in rows) and not all(seen.world for seen in rows):
+        named = [(seen.id, seen.time_us) for seen in rows if seen.id is not None]
+        if len(set(named)) < len(named):
+            raise BadInput(f'One id occurs twice at one time in world "{name}". Give each thing its own id.')
+
+
+def _without_misaddressed(delivery: "Delivery") -> "Delivery":
+    """A message that stopped the stream would be sent again at every restart, and stop it again."""
+    for name in {seen.world for seen in delivery.observations if seen.world}:
+        try:
+            check_name(name)
+        except BadInput as error:
+            others = [seen for seen in delivery.observations if seen.world != name]
+            rejected = [*delivery.rejected, f"The rows for world {name!r} were left out. {error}"]
+            delivery = replace(delivery, observations=others, rejected=rejected)
+    return delivery
+
+
+def _write(editor: Editor, name: str, rows: list[Observation], feed: Feed, look: tuple[int, int] | None) -> _Committed:
     committed = editor.change(name, partial(_commit, rows, feed, look), create=True)
     world = committed.world
-    result.ids += committed.ids
-    result.expired += committed.expired
-    result.incidents_opened += world.changes.incidents_opened
     if (world.replay_us or world.outcomes_stale or world.routes_stale) and not world.unfinished_loads:
         editor.catch_up(name)
     if retention.is_due(world):
         retention.drop_expired(editor, name)
     if committed.relink:
         edges.refresh_edges(editor, name, whole_if_stale=committed.relink_whole)
+    return committed
 
 
 def _commit(
@@ -147,7 +163,6 @@ def _commit(
         mark_missed(transaction, world, look, missed)
     return _Committed(
         written.ids,
-        written.expired,
         relink=written.rearranged or bool(missed) or edges.is_due(world),
         relink_whole=world.all_edges_stale != whole_was_stale,
         world=world,

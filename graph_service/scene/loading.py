@@ -162,13 +162,14 @@ class _WorldLoad:
                 taken = set()
             batch = self._batch(observations, opened, taken)
             written = editor.change(name, partial(write_batch, batch=batch))
+            ids = [entity_id for entity_id in written.ids if entity_id is not None]
             last_us = observations[-1].time_us
             if observations[0].time_us != last_us:
                 taken = set()
             elif summary.anonymous_rows:
-                taken.update(written.ids)
-            entities.update(written.ids)
-            self.result.expired += written.expired
+                taken.update(ids)
+            entities.update(ids)
+            self.result.expired += len(observations) - len(ids)
             yield len(observations)
         self.result.entities = len(entities)
         del entities, taken
@@ -194,7 +195,7 @@ class _WorldLoad:
             opened.session,
             self._hold_us,
             layout_us=opened.layout_us if observations[0].time_us is None else None,
-            has_coverage=coverage is not None,
+            records_unchanged=coverage is not None or self._options.since_us is not None,
             whole_look=coverage if len(observations) == self._summary.rows else None,
             taken=taken,
             more_to_come=True,
@@ -210,9 +211,10 @@ class _WorldLoad:
         if earlier := self._earlier_load(transaction):
             if not earlier["finished"]:
                 return _Opened(earlier["number"], earlier["layout_us"])
-            # A layout holds from its loading, so loading it again after something else can undo that something.
+            # A layout holds from its loading. Loaded again, it undoes a newer layout; as a look, anything newer.
             has_own_times = summary.layout_rows == 0 or since_us is not None
-            if has_own_times or world.last_written_session == earlier["number"]:
+            is_newest_layout = not earlier["newer_layout"] and self._options.coverage is None
+            if has_own_times or is_newest_layout or world.last_written_session == earlier["number"]:
                 return _Opened(earlier["number"], earlier["layout_us"], entities_before=earlier["entities"])
         is_first_layout = summary.layout_rows > 0 and world.first_layout_session is None and since_us is None
         layout_us = DAWN_US if is_first_layout else wall_clock_us() if since_us is None else since_us

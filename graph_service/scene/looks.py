@@ -8,10 +8,16 @@ from graph_service.scene.coverage import CameraView, Everything, Look, coverage_
 from graph_service.scene.rebuild import rebuild_since
 from graph_service.scene.world_record import WorldRecord
 
+# A thing that is given as a point may hide what is at least this far to each side, and this far above and below.
+_BODY_REACH_M = 0.3
+_BODY_HEIGHT_M = 2.0
+
 
 def record_look(transaction: Transaction, world: WorldRecord, look: Look) -> list[str]:
     """Returns the entities that it may have missed, for `mark_missed`."""
     coverage = look.coverage
+    # The reads below find this transaction's own frames by the longest hold, as it is stored.
+    world.save(transaction)
     unseen = transaction.run(
         "reads/unseen",
         world=world.name,
@@ -22,8 +28,9 @@ def record_look(transaction: Transaction, world: WorldRecord, look: Look) -> lis
     ids = [row["id"] for row in unseen if coverage.covers(*map(tuple, row["pose"]))]
     if isinstance(coverage, CameraView):
         rows = transaction.run(
-            "reads/in_plain_sight", world=world.name, at=as_at(look.until_us), eye=coverage.position, ids=ids
-        )
+            "reads/in_plain_sight", world=world.name, at=as_at(look.until_us), eye=coverage.position, ids=ids,
+            body_reach=_BODY_REACH_M, body_height=_BODY_HEIGHT_M,
+        )  # fmt: skip
         ids = [row["id"] for row in rows]
     transaction.run(
         "writes/look",

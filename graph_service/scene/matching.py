@@ -19,7 +19,8 @@ MOVER_GATE_M = 1.0
 
 # More like things than this within one gate are a heap of twins, among which any choice is as good.
 _MOST_CANDIDATES = 32
-_LIKE_SIZE_M = 0.2
+_LIKE_SIZE_M = 0.12
+_LIKE_SIZE_SHARE = 0.03
 
 
 @dataclass(slots=True)
@@ -85,8 +86,11 @@ def match_moved(sightings: Sequence[Thing], missing: Sequence[Thing]) -> dict[in
 
     def cost(sighting: Thing, index: int) -> float:
         distance = math.dist(sighting.centre, missing[index].centre)
-        unlikeness = _size_difference(sighting, missing[index]) / (_LIKE_SIZE_M + 0.1 * max(sighting.size))
-        return (distance / MOVED_GATE_M + unlikeness) / 2 if distance <= MOVED_GATE_M and unlikeness <= 1 else math.inf
+        unlikeness = _size_difference(sighting, missing[index]) / (_LIKE_SIZE_M + _LIKE_SIZE_SHARE * max(sighting.size))
+        if distance > MOVED_GATE_M or unlikeness > 1:
+            return math.inf
+        # Once a thing has moved, how far says little about which thing it is; its size says more.
+        return 0.2 * distance / MOVED_GATE_M + 0.8 * unlikeness**2
 
     return _assign(sightings, missing, [thing.centre for thing in missing], [MOVED_GATE_M] * len(sightings), cost)
 

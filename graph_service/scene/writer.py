@@ -12,7 +12,7 @@ from graph_service.scene.aliases import resolve_aliases
 from graph_service.scene.cargo import cargo_following
 from graph_service.scene.clock import wall_clock_us
 from graph_service.scene.coverage import Coverage
-from graph_service.scene.dossier import Dossier, read_dossiers
+from graph_service.scene.dossier import Dossier, TrackKey, read_dossiers
 from graph_service.scene.entity import read_entities
 from graph_service.scene.frames import FrameRow
 from graph_service.scene.made_up_ids import reserve_made_up_ids
@@ -35,8 +35,8 @@ class Batch:
     kind: Kind = "seen"
     as_states: bool = False
     """File even moving things as states, which hold until something newer is known."""
-    has_coverage: bool = False
-    """A look follows, so a row that changes nothing still has to be recorded as seen."""
+    records_unchanged: bool = False
+    """Even a layout row that changes nothing is stored: a look follows, or late data may yet come before it."""
     more_to_come: bool = False
     must_report: bool = False
     """Its moving things are tagged, so losing one is a fault and not a walk out of view."""
@@ -48,18 +48,15 @@ class Batch:
 
 @dataclass
 class Written:
-    ids: list[str] = field(default_factory=list)
-    """The entity of each observation."""
-    new_sightings: int = 0
-    expired: int = 0
-    """Rows from before the retained history, which were not stored."""
+    ids: list[str | None] = field(default_factory=list)
+    """The entity of each observation. None for a row from before the retained history, which was not stored."""
     rearranged: bool = False
     """A still thing was added or stated to be somewhere."""
 
 
 class _Pending(NamedTuple):
     dossier: Dossier
-    counter: str | None
+    track: TrackKey
     sighting: Sighting
 
 
@@ -76,12 +73,13 @@ class _BatchWriter:
         self._nodes = NodeWriter(transaction, world, batch.session)
         self._dossiers: dict[str, Dossier] = {}
         self._velocities: dict[str, Vector] = {}
+        self._holds_us: dict[str, int] = {}
         self._tagged: set[str] = set()
         self._written = Written()
 
     def write(self) -> Written:
         transaction, world = self._transaction, self._world
-        still, moving = self._sightings(self._retained(self._batch.observations))
+        still, moving = self._sightings([seen for seen in self._batch.observations if self._is_retained(seen)])
         moving = self._without_stored_rows(moving)
         since_us = self._first_changes(still, moving)
         histories = read_histories(transaction, world, self._dossiers, since_us)
@@ -100,21 +98,17 @@ class _BatchWriter:
         rebuild(transaction, world, list(rebuilt.values()), self._nodes)
         self._nodes.flush()
         self._write_tracks_and_session(min(times_us), max(times_us), len(times_us))
-        self._written.new_sightings = len(times_us)
         self._written.rearranged = any(pending.dossier.is_new or not pending.sighting.matched for pending in still)
         return self._written
 
-    def _retained(self, observations: Sequence[Observation]) -> Sequence[Observation]:
+    def _is_retained(self, seen: Observation) -> bool:
         horizon_us = self._world.horizon_us
-        if horizon_us is None:
-            return observations
-        retained = [seen for seen in observations if seen.time_us is None or seen.time_us >= horizon_us]
-        self._written.expired = len(observations) - len(retained)
-        return retained
+        return horizon_us is None or seen.time_us is None or seen.time_us >= horizon_us
 
     def _sightings(self, observations: Sequence[Observation]) -> tuple[list[_Pending], list[_Pending]]:
         """Those to be filed as states, and those to be filed in frames."""
         batch, world = self._batch, self._world
+        stated_ids = [seen.id for seen in observations]
         if world.has_aliases:
             observations, self._tagged = resolve_aliases(self._transaction, world.name, observations)
         reserve_made_up_ids(world, observations)
@@ -122,22 +116,24 @@ class _BatchWriter:
         if any(seen.id is None for seen in observations):
             from graph_service.scene.identity import identify  # scipy is slow to import
 
-            named, self._velocities = identify(
+            named, self._velocities, self._holds_us = identify(
                 self._transaction, world, observations, batch.session, batch.layout_us, batch.hold_us,
                 whole_look=batch.whole_look, taken=batch.taken,
             )  # fmt: skip
-        self._written.ids = [seen.id or "" for seen in named]
-        self._read_dossiers(self._written.ids)
+        ids = [seen.id or "" for seen in named]
+        self._read_dossiers(ids)
+        in_turn = iter(ids)
+        self._written.ids = [next(in_turn) if self._is_retained(seen) else None for seen in batch.observations]
 
         kind: Kind = batch.kind if batch.layout_us is None else "laid out"
         may_move = batch.layout_us is None and not batch.as_states
         still: list[_Pending] = []
         moving: list[_Pending] = []
         carriers = []
-        for seen, entity_id, stated in zip(named, self._written.ids, observations, strict=True):
+        for seen, entity_id, stated_id in zip(named, ids, stated_ids, strict=True):
             dossier = self._dossiers[entity_id]
             moves = may_move and world.vocabulary.meaning(dossier.corrected_label or seen.label).moves
-            pending = self._pending(dossier, seen, kind, moves, matched=stated.id is None)
+            pending = self._pending(dossier, seen, kind, moves, stated_id)
             (moving if moves else still).append(pending)
             if dossier.carrying and kind != "taken":
                 carriers.append((dossier.carrying, pending.sighting, moves))
@@ -148,14 +144,14 @@ class _BatchWriter:
             for item, moves in cargo:
                 dossier = self._dossiers[item.id or ""]
                 if (item.id, item.time_us) not in sighted and not dossier.is_new:
-                    (moving if moves else still).append(self._pending(dossier, item, kind, moves, matched=False))
+                    (moving if moves else still).append(self._pending(dossier, item, kind, moves, item.id))
         return still, moving
 
     def _read_dossiers(self, ids: Iterable[str]) -> None:
         unread = [entity_id for entity_id in ids if entity_id not in self._dossiers]
         self._dossiers |= read_dossiers(self._transaction, self._world.name, unread, self._batch.session)
 
-    def _pending(self, dossier: Dossier, seen: Observation, kind: Kind, moves: bool, *, matched: bool) -> _Pending:
+    def _pending(self, dossier: Dossier, seen: Observation, kind: Kind, moves: bool, stated_id: str | None) -> _Pending:
         time_us = self._batch.layout_us if seen.time_us is None else seen.time_us
         assert time_us is not None
         size, rotation, attributes = seen.size, seen.rotation, seen.attributes
@@ -167,9 +163,10 @@ class _BatchWriter:
             attributes = standing_attributes | attributes
         sighting = Sighting(
             time_us, kind, self._batch.session, 0, seen.label, seen.x, seen.y, seen.z, size, rotation,
-            seen.facing_deg, seen.confidence, seen.uncertainty, attributes, matched,
+            seen.facing_deg, seen.confidence, seen.uncertainty, attributes, stated_id is None,
         )  # fmt: skip
-        return _Pending(dossier, seen.track_id if matched else None, sighting.settled() if moves else sighting)
+        track = (stated_id, False) if stated_id else (seen.track_id or dossier.id, seen.track_id is not None)
+        return _Pending(dossier, track, sighting.settled() if moves else sighting)
 
     def _standing(self, dossier: Dossier) -> tuple[Vector, Quaternion, dict[str, AttributeValue | None]]:
         if dossier.standing is None:
@@ -192,8 +189,8 @@ class _BatchWriter:
         if not stored:
             return moving
         return [
-            _Pending(dossier, counter, seen)
-            for dossier, counter, seen in moving
+            _Pending(dossier, track, seen)
+            for dossier, track, seen in moving
             if (dossier.number, seen.time_us, *seen[4:-2], frozenset(seen.attributes.items())) not in stored
         ]
 
@@ -214,7 +211,7 @@ class _BatchWriter:
     def _is_news(self, seen: Sighting, history: History) -> bool:
         for from_us, until_us, sightings in history.stored:
             confirms_layout = (
-                seen.kind == "laid out" and not self._batch.has_coverage and from_us <= seen.time_us < until_us
+                seen.kind == "laid out" and not self._batch.records_unchanged and from_us <= seen.time_us < until_us
             )
             for earlier in sightings:
                 if (earlier.time_us == seen.time_us or confirms_layout) and earlier.says_the_same_as(seen):
@@ -222,11 +219,11 @@ class _BatchWriter:
         return True
 
     def _tracked(self, pending: _Pending) -> Sighting:
-        dossier, counter, seen = pending
-        if counter not in dossier.tracks:
-            dossier.tracks[counter] = number = self._world.next_serial()
-            dossier.new_tracks = [*(dossier.new_tracks or ()), (number, counter)]
-        return Sighting._make((*seen[:3], dossier.tracks[counter], *seen[4:]))
+        dossier, track, seen = pending
+        if track not in dossier.tracks:
+            dossier.tracks[track] = number = self._world.next_serial()
+            dossier.new_tracks = [*(dossier.new_tracks or ()), (number, *track)]
+        return Sighting._make((*seen[:3], dossier.tracks[track], *seen[4:]))
 
     def _write_frames(self, moving: list[_Pending], rebuilt: Collection[str]) -> None:
         rows, newest, reached_back = [], {}, {}
@@ -236,7 +233,8 @@ class _BatchWriter:
                 dossier.must_report = True
             if dossier.number is None:
                 dossier.number = self._world.next_serial()
-            rows.append(FrameRow(dossier.number, self._batch.hold_us, self._tracked(pending)))
+            hold_us = self._holds_us.get(dossier.id, self._batch.hold_us)
+            rows.append(FrameRow(dossier.number, hold_us, self._tracked(pending)))
             if dossier.first_frame_us is None or time_us < dossier.first_frame_us:
                 dossier.first_frame_us = reached_back[dossier.id] = time_us
             if dossier.last_frame_us is None or time_us >= dossier.last_frame_us:

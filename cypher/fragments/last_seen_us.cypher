@@ -1,0 +1,2 @@
+// An expression: when `other` was last seen.
+other.seen_us

@@ -1,0 +1,30 @@
+import json
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+
+@pytest.fixture(scope="session")
+def service(environment):
+    """A client of `groundgraph serve`."""
+    command = [sys.executable, "-m", "graph_service", "serve", "--port", "0", "--json"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+        try:
+            url = json.loads(process.stdout.readline())["graphql"].removesuffix("/graphql")
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                yield client
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def graphql(service, world):
+    """Sends a query in which WORLD stands for the test's world, and returns the whole reply."""
+
+    def send(query, **variables):
+        request = {"query": query.replace("WORLD", json.dumps(world.name)), "variables": variables}
+        return service.post("/graphql", json=request).json()
+
+    return send
