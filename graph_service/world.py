@@ -10,8 +10,12 @@ from typing import IO, TYPE_CHECKING, Any
 
 from graph_service.database.connection import Database
 from graph_service.errors import BadInput, Unavailable, as_bad_input
-from graph_service.safety.check import Check, check
+from graph_service.safety.check import Check, check, check_afresh
+from graph_service.safety.incidents import Incident, acknowledge, list_incidents
 from graph_service.safety.monitor import Monitor
+from graph_service.safety.rules import Added, Rule, add_rules, list_rules, read_pack, remove_rule
+from graph_service.safety.silence import stop_expecting
+from graph_service.safety.zones import Member, Zone, add_zones, list_zones, members, remove_zone
 from graph_service.scene import corrections, history, live, loading, retention, worlds
 from graph_service.scene.actions import Action, Destination, act, list_actions
 from graph_service.scene.clock import DAWN_US, FOREVER_US, Time, stated_us, to_us
@@ -107,8 +111,64 @@ class World:
     def export(self) -> Iterator[dict[str, Any]]:
         return (entity.as_row() for entity in self.entities())
 
-    def check(self) -> Check:
-        return check(self.scene)
+    # Safety
+
+    def check(self, *, afresh: bool = False) -> Check:
+        """`afresh` evaluates every rule on everything, where otherwise the outcomes that each write keeps are read."""
+        return check_afresh(self.scene) if afresh else check(self.scene)
+
+    def add_rules(self, rules: Sequence[Mapping[str, Any]] | File, *, since: Time | None = None) -> Added:
+        """A rule with a known name becomes its next version. New rules are run over the history from `since` on."""
+        since_us = None if since is None else stated_us(since)
+        return add_rules(self._editor, self.name, *_document(rules, "rules"), since_us=since_us, is_pack=False)
+
+    def add_pack(self, name: str, *, since: Time | None = None) -> Added:
+        since_us = None if since is None else stated_us(since)
+        return add_rules(self._editor, self.name, read_pack(name), name, since_us=since_us, is_pack=True)
+
+    def rules(self, *, every_version: bool = False) -> list[Rule]:
+        return list_rules(self.scene, every_version=every_version)
+
+    def remove_rule(self, name: str) -> None:
+        remove_rule(self._editor, self.name, name)
+
+    def add_zones(self, zones: Sequence[Mapping[str, Any]] | Mapping[str, Any] | File) -> list[Zone]:
+        from graph_service.safety.zone_files import parse_zones
+
+        parsed = parse_zones(*_document(zones, "zones"))
+        add_zones(self._editor, self.name, parsed)
+        return parsed
+
+    def zones(self) -> list[Zone]:
+        return list_zones(self.scene)
+
+    def remove_zone(self, name: str) -> None:
+        remove_zone(self._editor, self.name, name)
+
+    def in_zone(self, zone: str, label: str | None = None) -> list[Member]:
+        return members(self.scene, zone, label)
+
+    def incidents(
+        self,
+        *,
+        rule: str | None = None,
+        entity: str | None = None,
+        start: Time | None = None,
+        end: Time | None = None,
+        every_version: bool = False,
+    ) -> list[Incident]:
+        """Those that overlap the period, by start. By default, of the rules as they now stand."""
+        start_us, end_us = (None if time is None else to_us(time) for time in (start, end))
+        return list_incidents(
+            self.scene, rule=rule, entity=entity, start_us=start_us, end_us=end_us, every_version=every_version
+        )
+
+    def acknowledge(self, incident: int, note: str | None = None) -> Incident:
+        return acknowledge(self._editor, self.name, incident, note)
+
+    def stop_expecting(self, source_or_id: str) -> None:
+        """Says that a silent live source or tagged entity is off duty, so that it no longer makes rules unknown."""
+        stop_expecting(self._editor, self.name, source_or_id)
 
     # Questions
 
@@ -226,11 +286,7 @@ class World:
         return live.follow(self._editor, self.name, deliveries, feed)
 
     def extend_vocabulary(self, labels: Mapping[str, Any] | File) -> None:
-        with as_bad_input():
-            entries, origin = (
-                (labels, "labels") if isinstance(labels, Mapping) else (read_yaml(Path(labels)), str(labels))
-            )
-        worlds.extend_vocabulary(self._editor, self.name, entries, origin)
+        worlds.extend_vocabulary(self._editor, self.name, *_document(labels, "labels"))
 
     # History
 
@@ -354,6 +410,14 @@ class World:
         return list_actions(
             self.database, self.name, entity_id=id, term=term, by=by, until_us=self._at_us, limit=max(limit, 0)
         )
+
+
+def _document(stated: object, name: str) -> tuple[object, str]:
+    """A YAML or JSON file's contents and name, or what was given in its place."""
+    if not isinstance(stated, str | PathLike):
+        return stated, name
+    with as_bad_input():
+        return read_yaml(Path(stated)), str(stated)
 
 
 def _source(stated: SourceLike | None, timezone: str | None) -> Source:

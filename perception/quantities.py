@@ -1,4 +1,4 @@
-"""Lengths and durations written with their units."""
+"""Lengths, durations and speeds written with their units."""
 
 import math
 import re
@@ -16,6 +16,8 @@ _TERM = re.compile(r"\s*((?:[0-9]+(?:[.,][0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}")
 _MAX_CHARACTERS = 100
 _SYMBOLS = {"'": "ft", '"': "in", "hrs": "hr", "mins": "min"}
+_SPEEDS = {"mph": "mile/h", "kph": "km/h", "kmh": "km/h", " per ": "/"}
+_SPEED_WORDS = re.compile("|".join(_SPEEDS), re.IGNORECASE)
 _BASE_UNIT_NAMES = {
     "m": {"m", "metre", "metres", "meter", "meters"},
     "s": {"s", "sec", "secs", "second", "seconds"},
@@ -30,6 +32,18 @@ def parse_length(text: str) -> float:
 def parse_duration(text: str) -> float:
     """Seconds, from "0.5 s", "30 days" or "1 h 30 min"."""
     return _parse(text, base_unit="s", kind="duration", examples='"2 s" or "5 min"')
+
+
+def parse_speed(text: str) -> float:
+    """Metres a second, from "8 km/h", "1.5 m/s" or "5 mph"."""
+    spelled = _SPEED_WORDS.sub(lambda word: _SPEEDS[word[0].lower()], text) if isinstance(text, str) else ""
+    distance, slash, per = spelled.partition("/")
+    try:
+        if slash:
+            return float(f"{parse_length(distance) / parse_duration(f'1 {per}'):.15g}")
+    except UnreadableInput:
+        pass
+    raise UnreadableInput(f'{quoted(text)} is not a speed. Write one such as "8 km/h" or "1.5 m/s".')
 
 
 def _parse(text: object, *, base_unit: str, kind: str, examples: str) -> float:

@@ -52,6 +52,7 @@ box: {synonyms: [carton]}
 crate: {}
 tote: {}
 drum: {synonyms: [barrel]}
+tank: {}
 container: {}
 load: {}
 conveyor: {synonyms: [conveyor belt]}
@@ -61,6 +62,7 @@ ladder: {}
 charger: {synonyms: [charging station]}
 barrier: {}
 guard rail: {parent: barrier, synonyms: [guardrail]}
+fire barrier: {parent: barrier}
 fence: {parent: barrier}
 bollard: {}
 cone: {synonyms: [traffic cone]}
@@ -83,6 +85,8 @@ floor: {}
 ceiling: {}
 column: {synonyms: [pillar]}
 beam: {}
+pipe: {}
+duct: {}
 stair: {synonyms: [staircase, stairway]}
 window: {}
 door: {}

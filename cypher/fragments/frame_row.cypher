@@ -8,7 +8,7 @@ WITH *, {
   id: entity.id, label: coalesce(entity.corrected_label, frame.label), status: 'present',
   seen_label: CASE WHEN entity.corrected_label <> frame.label THEN frame.label END,
   box: box, size: extent, rotation: q, facing_deg: cells[10], confidence: cells[11], uncertainty: cells[12],
-  seen_us: frame.time_us, hold_us: frame.hold_us, session: frame.session,
+  number: entity.number, seen_us: frame.time_us, hold_us: frame.hold_us, session: frame.session,
   velocity: CASE WHEN entity.seen_us = frame.time_us THEN entity.velocity END,
   attribute_pairs: [key IN keys(frame) WHERE key STARTS WITH 'attribute_' |
     [substring(key, 10), frame[key][row % size(frame[key])]]]

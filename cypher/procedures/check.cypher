@@ -1,20 +1,24 @@
 // ground.check(world :: STRING, at = null :: ANY) :: (rule :: STRING, outcome :: STRING, entities :: LIST<STRING>, measured :: FLOAT, explanation :: STRING)
 // What breaks a rule ('violated'), and what cannot be told ('unknown'). A pass gives no row.
 // include moment
-MATCH (rule:Rule {world: $world}) USING INDEX rule:Rule(world, name) WHERE rule.name IS NOT NULL
-WITH *, head([term IN [rule.every] |
-  // include labels_of_term
-]) AS subject_labels, head([term IN [rule.from] |
-  // include labels_of_term
-]) AS other_labels
-CALL (*) {
-  WITH *, subject_labels AS labels
-  // include everything
-  RETURN other AS subject
+CALL (world, now_us, movers) {
+  // include findings
+  RETURN finding.rule AS rule, CASE WHEN finding.violated THEN 'violated' ELSE 'unknown' END AS outcome,
+    [id IN [finding.subject, finding.other] WHERE id IS NOT NULL] AS entities, finding.measured AS measured,
+    finding.explanation AS explanation
+  UNION ALL
+  CALL (world, now_us, movers) {
+    // include silences
+    RETURN silence
+    UNION ALL
+    WITH world WHERE coalesce(world.unfinished_loads, []) <> [] OR world.outcomes_stale
+    RETURN {ids: [], reason: 'a load or an undo is under way or was cut short, so run it again if it has stopped'} AS silence
+  }
+  MATCH (affected:Rule {world: $world})
+  USING INDEX affected:Rule(world, name)
+  WHERE affected.name IS NOT NULL AND affected.in_force AND (silence.labels IS NULL OR affected.involved IS NULL
+    OR any(label IN silence.labels WHERE label IN affected.involved))
+  RETURN affected.name AS rule, 'unknown' AS outcome, silence.ids AS entities, null AS measured,
+    'Cannot tell whether ' + affected.name + ' is kept: ' + silence.reason + '.' AS explanation
 }
-WITH *, subject.box AS a, rule.limit AS reach, other_labels AS labels
-// include candidates
-// include gap
-WITH * WHERE other.id <> subject.id AND gap < rule.limit AND (subject.id < other.id OR NOT (other.label IN subject_labels AND subject.label IN other_labels))
-RETURN rule.name AS rule, 'violated' AS outcome, [subject.id, other.id] AS entities, gap AS measured, '' AS explanation
-ORDER BY rule, entities
+RETURN rule, outcome, entities, measured, explanation ORDER BY outcome DESC, rule, entities

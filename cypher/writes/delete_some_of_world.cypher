@@ -20,9 +20,22 @@ CALL () {
   UNION ALL
   MATCH (node:Label {world: $world}) USING INDEX node:Label(world, name) WHERE node.name IS NOT NULL RETURN node
   UNION ALL
-  MATCH (node:Rule {world: $world}) USING INDEX node:Rule(world, name) WHERE node.name IS NOT NULL RETURN node
+  MATCH (rule:Rule {world: $world}) USING INDEX rule:Rule(world, name) WHERE rule.name IS NOT NULL
+  RETURN rule AS node
+  UNION ALL
+  MATCH (node:Zone {world: $world}) USING INDEX node:Zone(world, name) WHERE node.name IS NOT NULL RETURN node
+  UNION ALL
+  MATCH (node:Measure {world: $world}) USING INDEX node:Measure(world, id) WHERE node.id IS NOT NULL RETURN node
+  UNION ALL
+  MATCH (node:Outcome {world: $world}) USING INDEX node:Outcome(world, rule) WHERE node.rule IS NOT NULL RETURN node
+  UNION ALL
+  MATCH (node:Episode {world: $world}) USING INDEX node:Episode(world, number) WHERE node.number IS NOT NULL RETURN node
+  UNION ALL
+  MATCH (node:Event {world: $world}) USING INDEX node:Event(world, number) WHERE node.number IS NOT NULL RETURN node
 }
 WITH node LIMIT $limit
 WITH collect(node) AS doomed
+FOREACH (part IN reduce(parts = [], rule IN [node IN doomed WHERE node:Rule] |
+  parts + [(rule)-[:ALL_OF|ANY_OF|WHERE*1..3]->(part) | part]) | DETACH DELETE part)
 FOREACH (node IN doomed | DETACH DELETE node)
 RETURN size(doomed) AS deleted

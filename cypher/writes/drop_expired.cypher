@@ -6,6 +6,9 @@ CALL () {
   UNION ALL
   MATCH (node:Moment {world: $world}) USING INDEX node:Moment(world, time_us) WHERE node.time_us < $horizon_us RETURN node
   UNION ALL
+  MATCH (node:Event {world: $world}) USING INDEX node:Event(world, number)
+  WHERE node.number IS NOT NULL AND node.time_us < $horizon_us RETURN node
+  UNION ALL
   MATCH (node:Look {world: $world}) USING INDEX node:Look(world, until_us) WHERE node.until_us < $frames_before_us RETURN node
   UNION ALL
   MATCH (node:Action {world: $world}) USING INDEX node:Action(world, time_us)

@@ -3,5 +3,5 @@ UNWIND $rows AS row
 MATCH (entity:Entity {world: $world, id: stated.id})
 USING INDEX entity:Entity(world, id)
 SET entity = properties
-FOREACH (edge IN CASE WHEN stated.status = 'lost' THEN [(entity)-[edge:NEAR|ON|INSIDE]-() | edge] END | DELETE edge)
+FOREACH (edge IN CASE WHEN stated.status = 'lost' THEN [(entity)-[edge:NEAR|ON|INSIDE|IN]-() | edge] END | DELETE edge)
 // include widen_grid

@@ -11,5 +11,5 @@ USING INDEX mover:Entity(world, hold_us)
 WHERE mover.hold_us IS NOT NULL AND (mover.seen_us + mover.hold_us < us OR mover.seen_us < complete_since_us)
 SET mover.status = 'lost', mover.cell = null, mover.hold_us = null
 WITH mover
-MATCH (mover)-[edge:NEAR|ON|INSIDE]-()
+MATCH (mover)-[edge:NEAR|ON|INSIDE|IN]-()
 DELETE edge

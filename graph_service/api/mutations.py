@@ -7,9 +7,10 @@ from typing import Any
 import strawberry
 from strawberry.scalars import JSON
 
-from graph_service.api import history
+from graph_service.api import history, safety
 from graph_service.api.queries import world_named
-from graph_service.errors import BadInput
+from graph_service.errors import BadInput, as_bad_input
+from perception.yaml_file import parse_yaml
 
 
 @strawberry.type
@@ -18,6 +19,16 @@ class Observed:
     entities: int
     ids: list[str | None] = strawberry.field(description="The entity of each row. Null for one that has expired.")
     expired: int = strawberry.field(description="Rows left out, as older than the history that the world keeps.")
+    incidents_opened: list[safety.Incident]
+
+
+def document(value: object, name: str) -> Any:
+    """Text is read as YAML here, because the Python API would take it for a path."""
+    with as_bad_input():
+        parsed = parse_yaml(value, name) if isinstance(value, str) else value
+    if not isinstance(parsed, list | dict):
+        raise BadInput(f"`{name}` must be a list, an object, or YAML text of one.")
+    return parsed
 
 
 def mapping(value: object, name: str) -> Mapping[str, Any] | None:
@@ -29,7 +40,6 @@ def mapping(value: object, name: str) -> Mapping[str, Any] | None:
 @strawberry.type
 class Mutation:
     @strawberry.mutation(
-        graphql_type=Observed,
         description="Writes a list of observation rows in one transaction. `source` is a source file's contents.",
     )
     def observe(
@@ -41,11 +51,43 @@ class Mutation:
         run: str | None = None,
         complete: bool = False,
         coverage: JSON | None = None,
-    ) -> Any:
+    ) -> Observed:
         listed: Any = rows
-        return world_named(info, world).observe(
+        observed_in = world_named(info, world)
+        done = observed_in.observe(
             listed, source=mapping(source, "source"), run=run, complete=complete, coverage=mapping(coverage, "coverage")
         )
+        opened = safety.incidents_of(observed_in, done.incidents_opened)
+        return Observed(
+            observations=done.observations,
+            entities=done.entities,
+            ids=done.ids,
+            expired=done.expired,
+            incidents_opened=opened,
+        )
+
+    @strawberry.mutation(graphql_type=list[safety.Rule], description="`rules` is a list, or YAML text.")
+    def add_rules(self, info: strawberry.Info, world: str, rules: JSON, since: datetime | None = None) -> Any:
+        return world_named(info, world).add_rules(document(rules, "rules"), since=since).rules
+
+    @strawberry.mutation
+    def remove_rule(self, info: strawberry.Info, world: str, name: str) -> bool:
+        world_named(info, world).remove_rule(name)
+        return True
+
+    @strawberry.mutation(graphql_type=list[safety.Zone], description="`zones` is a list, GeoJSON, or YAML text.")
+    def add_zones(self, info: strawberry.Info, world: str, zones: JSON) -> Any:
+        return world_named(info, world).add_zones(document(zones, "zones"))
+
+    @strawberry.mutation
+    def remove_zone(self, info: strawberry.Info, world: str, name: str) -> bool:
+        world_named(info, world).remove_zone(name)
+        return True
+
+    @strawberry.mutation
+    def acknowledge(self, info: strawberry.Info, world: str, incident: int, note: str | None = None) -> safety.Incident:
+        named = world_named(info, world)
+        return safety.incidents_of(named, [named.acknowledge(incident, note)])[0]
 
     @strawberry.mutation(graphql_type=history.Action)
     def pick(

@@ -62,6 +62,29 @@ class WorldNode:
     def check(self) -> safety.Check:
         return safety.check_of(self.world)
 
+    @strawberry.field(description="Those that overlap the period, by start.")
+    def incidents(
+        self, rule: str | None = None, entity: str | None = None, start: datetime | None = None,
+        end: datetime | None = None, every_version: bool = False, first: int | None = None, offset: int = 0,
+    ) -> list[safety.Incident]:  # fmt: skip
+        found = self.world.incidents(rule=rule, entity=entity, start=start, end=end, every_version=every_version)
+        return safety.incidents_of(self.world, page_of(found, first, offset))
+
+    @strawberry.field(graphql_type=list[safety.Rule])
+    def rules(self, every_version: bool = False) -> Any:
+        return self.world.rules(every_version=every_version)
+
+    @strawberry.field(graphql_type=list[safety.Zone])
+    def zones(self) -> Any:
+        return self.world.zones()
+
+    @strawberry.field(description="What has its centre in a zone, or in any zone of a type.")
+    def in_zone(
+        self, zone: str, label: str | None = None, first: int | None = None, offset: int = 0
+    ) -> list[EntityNode]:
+        siblings = Siblings(self.world)
+        return [siblings.node(*member) for member in page_of(self.world.in_zone(zone, label), first, offset)]
+
     @strawberry.field(graphql_type=asking.Answer, description="Answers a question in English, or says why it cannot.")
     def ask(
         self,

@@ -152,7 +152,7 @@ class Database:
         except _CONNECTION_LOST as error:
             raise Unavailable(f"{where} cannot be reached. Check that it is running. ({error})") from error
         except (neo4j_errors.DriverError, neo4j_errors.Neo4jError) as error:
-            raise Unavailable(f"{where} failed: {error}") from error
+            raise Unavailable(f"{where} failed: {str(error).splitlines()[0]}") from error
 
 
 def call(queries: Queries, procedure: str, /, **arguments: Any) -> list[Row]:
@@ -172,4 +172,7 @@ def raise_if_misnamed(queries: Queries, /, **arguments: Any) -> None:
 
 
 def _text(name: str, parameters: dict[str, Any]) -> str:
-    return library.query_text(name, past=parameters.get("at") is not None)
+    needs = parameters.get("needs")
+    return library.query_text(
+        name, past=parameters.get("at") is not None, needs=None if needs is None else frozenset(needs)
+    )

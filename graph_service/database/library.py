@@ -2,6 +2,8 @@
 
 A line `// include NAME` stands for `fragments/NAME.cypher`. When a query is asked for a past time,
 `fragments/NAME.past.cypher` takes that fragment's place, where there is one.
+With `// include NAME if NEED`, a caller may say that it has no such need. `fragments/NAME.unneeded.cypher`, or else
+`null`, then takes the fragment's place, since planning takes time that grows faster than a query's length.
 A name from `constants.toml` stands for its value.
 """
 
@@ -17,7 +19,7 @@ from graph_service.resources import CYPHER
 WHY_EMPTY = "reads/why_empty"
 """Run when a procedure gives no rows, with its arguments as the map `$arguments`. A row's `problem` is an error."""
 
-_INCLUDE = re.compile(r"^[ \t]*// include (\w+)$", re.MULTILINE)
+_INCLUDE = re.compile(r"^[ \t]*// include (\w+)(?: if (\w+))?$", re.MULTILINE)
 _STRING_COMMENT_OR_NAME = re.compile(r"""'[^'\n]*'|"[^"\n]*"|//.*|\b[A-Z][A-Z_]*\b""")
 _SIGNATURE = re.compile(r"ground\.(\w+)\((.*)\) :: \((.*)\)")
 
@@ -49,9 +51,9 @@ def constants() -> dict[str, Any]:
 
 
 @cache
-def query_text(name: str, *, past: bool = False) -> LiteralString:
+def query_text(name: str, *, past: bool = False, needs: frozenset[str] | None = None) -> LiteralString:
     """The query in `cypher/NAME.cypher`, whole and on one line, since it crosses the wire with every call."""
-    source = _with_fragments(CYPHER / f"{name}.cypher", past)
+    source = _with_fragments(CYPHER / f"{name}.cypher", past, needs)
     return "CYPHER 5 " + " ".join(_STRING_COMMENT_OR_NAME.sub(_expanded, source).split())
 
 
@@ -60,11 +62,34 @@ def procedures() -> dict[str, Procedure]:
     return {path.stem: _parse_header(path) for path in sorted((CYPHER / "procedures").glob("*.cypher"))}
 
 
-def _with_fragments(path: Path, past: bool) -> str:
+def graph_names() -> dict[str, list[str]]:
+    """The labels, relationship types and property keys that the queries may mention, with a few strays."""
+    text = " ".join(
+        _STRING_COMMENT_OR_NAME.sub(_code_only, path.read_text(encoding="utf-8")) for path in CYPHER.rglob("*.cypher")
+    )
+    patterns = {
+        "labels": r"\w*:([A-Z][a-z]\w*)",
+        "types": r"(?<=[:|])([A-Z][A-Z_]+)\b",
+        "keys": r"\.([a-z]\w*)\b(?![.(])|[{,] ?([a-z]\w*):",
+    }
+    return {
+        kind: sorted({match[match.lastindex or 0] for match in re.finditer(pattern, text)})
+        for kind, pattern in patterns.items()
+    }
+
+
+def _code_only(token: re.Match[str]) -> str:
+    return token[0] if token[0][0].isupper() else ""
+
+
+def _with_fragments(path: Path, past: bool, needs: frozenset[str] | None) -> str:
     def fragment(include: re.Match[str]) -> str:
+        if include[2] and needs is not None and include[2] not in needs:
+            stand_in = CYPHER / "fragments" / f"{include[1]}.unneeded.cypher"
+            return stand_in.read_text(encoding="utf-8") if stand_in.exists() else "null"
         for_past = CYPHER / "fragments" / f"{include[1]}.past.cypher"
         chosen = for_past if past and for_past.exists() else for_past.with_name(f"{include[1]}.cypher")
-        return _with_fragments(chosen, past)
+        return _with_fragments(chosen, past, needs)
 
     return _INCLUDE.sub(fragment, path.read_text(encoding="utf-8"))
 

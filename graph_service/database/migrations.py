@@ -44,6 +44,7 @@ def _apply(session: neo4j.Session, number: int, path: Path) -> None:
             if "AlreadyExists" not in (error.code or ""):
                 raise
     _run(session, library.query_text("writes/await_indexes"), seconds=_INDEX_WAIT_S)
+    _run(session, library.query_text("writes/graph_names"), **library.graph_names())
     _run(session, library.query_text("writes/store_format"), format=number, release=__version__)
 
 

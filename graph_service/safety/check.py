@@ -1,8 +1,9 @@
-"""What breaks a world's rules."""
+"""What breaks a world's rules, and what cannot be told."""
 
 from dataclasses import dataclass
 
 from graph_service.database.connection import call
+from graph_service.safety.evaluation import evaluate
 from graph_service.scene.scene import Scene
 
 
@@ -25,8 +26,27 @@ class Check:
 
 
 def check(scene: Scene) -> Check:
+    """For the present, this reads the outcomes that each write keeps up."""
     found: dict[str, list[Finding]] = {"violated": [], "unknown": []}
-    for rule, outcome, entities, measured, explanation in call(scene.queries, "check", world=scene.world, at=scene.at):
+    [counted] = scene.queries.run("reads/rule_count", world=scene.world)
+    if not counted["rules"]:
+        scene.raise_if_misnamed()
+        return Check([], [], 0)
+    rows = call(scene.queries, "check", world=scene.world, at=scene.at, needs=counted["needs"])
+    for rule, outcome, entities, measured, explanation in rows:
         found[outcome].append(Finding(rule, entities, measured, explanation))
-    [row] = scene.queries.run("reads/rule_count", world=scene.world)
-    return Check(found["violated"], found["unknown"], row["rules"])
+    return Check(found["violated"], found["unknown"], counted["rules"])
+
+
+def check_afresh(scene: Scene) -> Check:
+    """Evaluates every rule on everything. It leaves out the silences, which are never kept and so cannot be stale."""
+    found: dict[bool, list[Finding]] = {True: [], False: []}
+    scene.raise_if_misnamed()
+    evaluation = evaluate(scene.queries, scene.record(), scene.at_us, None)
+    for each in evaluation.findings:
+        entities = [entity_id for entity_id in (each["subject"], each["other"]) if entity_id is not None]
+        found[each["violated"]].append(Finding(each["rule"], entities, each["measured"], each["explanation"]))
+    violations, unknown = (
+        sorted(found[violated], key=lambda each: (each.rule, each.entities)) for violated in (True, False)
+    )
+    return Check(violations, unknown, len(evaluation.wide))

@@ -19,11 +19,11 @@ class Changes:
     """Entities whose states were rewritten, or which were deleted."""
     moments: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The times at which still things were sighted, each with those whose state began then."""
-    frame_times: set[int] = field(default_factory=set)
-    """The times of the frames that were added."""
-    everything: bool = False
-    """The meaning of things changed, or history was taken away, so nothing can be assumed to be as it was."""
+    deleted: bool = False
+    everything_since_us: int | None = None
+    """The meaning of things changed, or history was taken away: from then on, nothing is known to be as it was."""
     new_labels: bool = False
+    routes_measured: bool = False
     forgotten: str | None = None
     is_live: bool = False
     """It is happening now, so it is worth announcing."""
@@ -35,6 +35,11 @@ class Changes:
     @property
     def touches_history(self) -> bool:
         return self.from_us <= self.until_us
+
+    @property
+    def layout_from_us(self) -> int | None:
+        """The earliest time at which a still thing's state began."""
+        return min((time_us for time_us, ids in self.moments.items() if ids), default=None)
 
     def touch(self, from_us: int, until_us: int = FOREVER_US) -> None:
         self.from_us, self.until_us = min(self.from_us, from_us), max(self.until_us, until_us)

@@ -33,7 +33,6 @@ def append_rows(transaction: Transaction, world: WorldRecord, rows: Iterable[Fra
         groups[seen.time_us, seen.session, row.hold_us, seen.label, stated, typed].append(row)
     frames: list[dict[str, Any]] = [_packed(group) | {"serial": world.next_serial()} for group in groups.values()]
     for frame in frames:
-        world.changes.frame_times.add(frame["time_us"])
         world.changes.touch(frame["time_us"], frame["time_us"] + max(frame["hold_us"], world.longest_hold_us))
         world.longest_hold_us = max(world.longest_hold_us, frame["hold_us"])
         world.largest_uncertainty = max(world.largest_uncertainty, *frame.get("uncertainty", [0.0]))

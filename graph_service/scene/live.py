@@ -26,6 +26,8 @@ MAX_LIVE_ROWS = 50_000
 
 # One frame in which a detector misses a pallet must not make it absent, so a stream's look lasts this long.
 _STREAM_LOOK_US = 5 * US_PER_S
+_CURRENT_US = 60 * US_PER_S
+_USUAL_SILENCE_S = 10.0
 
 
 @dataclass
@@ -64,7 +66,7 @@ def observe(editor: Editor, default_world: str, observations: Sequence[Observati
     """With coverage, the call is one look."""
     arrival_us = wall_clock_us()
     stamped = [seen._replace(time_us=arrival_us) if seen.time_us is None else seen for seen in observations]
-    by_world = _by_world(stamped, default_world) or ({default_world: []} if feed.coverage else {})
+    by_world = _by_world(stamped, default_world) or {default_world: []}
     for name, rows in by_world.items():
         _check_addressing(name, rows)
     result = Observed(len(stamped))
@@ -92,6 +94,9 @@ def follow(editor: Editor, default_world: str, deliveries: Iterable["Delivery"],
                 _write(editor, name, rows, feed, period if look_ends else None)
                 if look_ends:
                     looking_since_us[name] = period[1]
+            if not delivery.observations and not delivery.rejected:
+                for name in looking_since_us:
+                    _write(editor, name, [], feed, None)
             delivery.acknowledge()
             yield delivery
     except KeyboardInterrupt:
@@ -136,7 +141,7 @@ def _without_misaddressed(delivery: "Delivery") -> "Delivery":
 def _write(editor: Editor, name: str, rows: list[Observation], feed: Feed, look: tuple[int, int] | None) -> _Committed:
     committed = editor.change(name, partial(_commit, rows, feed, look), create=True)
     world = committed.world
-    if (world.replay_us or world.outcomes_stale or world.routes_stale) and not world.unfinished_loads:
+    if world.is_behind and not world.unfinished_loads:
         editor.catch_up(name)
     if retention.is_due(world):
         retention.drop_expired(editor, name)
@@ -156,6 +161,7 @@ def _commit(
         rows, session, round(feed.source.hold_s * US_PER_S), must_report=feed.source.must_report, whole_look=whole_look
     )
     written = write_batch(transaction, world, batch)
+    _note_heard(transaction, world, session, rows, feed)
     missed: list[str] = []
     if period is not None and feed.coverage is not None:
         look = Look(session, *period, feed.coverage)
@@ -167,3 +173,26 @@ def _commit(
         relink_whole=world.all_edges_stale != whole_was_stale,
         world=world,
     )
+
+
+def _note_heard(
+    transaction: Transaction, world: WorldRecord, session: int, rows: list[Observation], feed: Feed
+) -> None:
+    """A source that reports on the present is expected to go on. An empty frame says that it sees nobody."""
+    now_us, labels = wall_clock_us(), {seen.label for seen in rows}
+    is_current = bool(rows) and abs(now_us - (rows[-1].time_us or 0)) <= _CURRENT_US
+    keeps_watch = feed.kind == "stream" or any(world.vocabulary.meaning(label).moves for label in labels)
+    silence_s = feed.source.silence_s or max(_USUAL_SILENCE_S, 2 * feed.source.hold_s)
+    if rows and not is_current:
+        return
+    watched = transaction.run(
+        "writes/source_heard",
+        world=world.name,
+        session=session,
+        now_us=now_us,
+        silence_us=round(silence_s * US_PER_S) if is_current and keeps_watch else None,
+        labels=list(labels),
+    )
+    if watched and not rows:
+        world.clock_us = max(now_us, world.clock_us or now_us)
+        world.changes.touch(world.clock_us, world.clock_us)

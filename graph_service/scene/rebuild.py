@@ -124,6 +124,11 @@ def _store_moments(transaction: Transaction, world: WorldRecord) -> None:
     if moments := world.changes.moments:
         rows = [[time_us, list(ids) if len(ids) <= MOST_LISTED else None] for time_us, ids in moments.items()]
         transaction.run("writes/moments", world=world.name, moments=rows, most=MOST_LISTED)
+        if starts_us := [time_us for time_us, ids in moments.items() if ids]:
+            world.layout_changed_us, world.layout_serial = (
+                max(world.layout_changed_us, *starts_us),
+                world.layout_serial + 1,
+            )
         world.last_moment_us = max(*moments, DAWN_US if world.last_moment_us is None else world.last_moment_us)
 
 
@@ -180,5 +185,6 @@ def delete_entities(transaction: Transaction, world: WorldRecord, ids: list[str]
     [row] = transaction.run("writes/delete_entities", world=world.name, ids=ids)
     world.entity_count -= row["deleted"]
     world.changes.rebuilt.update(ids)
+    world.changes.deleted = True
     world.stale_edges = sorted(set(world.stale_edges).difference(ids))
     world.mark_edges_stale(row["bereft"])

@@ -1,6 +1,7 @@
 """Drops history that is older than a world is set to keep."""
 
 from graph_service.database.connection import Transaction
+from graph_service.scene.changes import Changes
 from graph_service.scene.clock import DAWN_US, US_PER_S
 from graph_service.scene.editor import Editor
 from graph_service.scene.rebuild import delete_entities
@@ -52,4 +53,5 @@ def _drop_some(transaction: Transaction, world: WorldRecord) -> bool:
     if row["long_lost"]:
         transaction.run("writes/delete_states", world=world.name, wanted=[[each, DAWN_US] for each in row["long_lost"]])
         delete_entities(transaction, world, row["long_lost"])
+        world.changes = Changes()  # they had been gone for long, so nothing that is derived depends on them
     return bool(row["dropped"] or row["long_lost"])

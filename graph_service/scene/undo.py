@@ -25,7 +25,7 @@ def undo(editor: Editor, name: str, session: int) -> int:
     total = 0
     while count := editor.change(name, partial(_undo_some_tracks, session, since_us)):
         total += count
-    editor.change(name, partial(_finish, session))
+    editor.change(name, partial(_finish, session, since_us))
     settle(editor, name)
     return total
 
@@ -40,13 +40,14 @@ def _begin(session: int, transaction: Transaction, world: WorldRecord) -> int:
         raise BadInput(f"Session {session} reaches back before the history that is kept, so it cannot be undone.")
     world.unfinished_loads = sorted({*world.unfinished_loads, session})
     world.last_written_session = None
-    world.changes.more_to_come = world.changes.everything = True
+    world.changes.everything_since_us = since_us if since_us < FOREVER_US else DAWN_US
     for carrier, ids in rows[0]["picks"]:
         cargo.unload(transaction, world, carrier, ids)
     return int(since_us)
 
 
 def _undo_some_looks(session: int, transaction: Transaction, world: WorldRecord) -> bool:
+    world.changes.more_to_come = True
     [row] = transaction.run("writes/delete_some_looks", world=world.name, session=session, limit=100)
     if row["since_us"] is not None:
         rebuild_since(transaction, world, row["missed"], row["since_us"])
@@ -59,15 +60,16 @@ def _delete_some_frames(session: int, transaction: Transaction, world: WorldReco
 
 
 def _undo_some_tracks(session: int, since_us: int, transaction: Transaction, world: WorldRecord) -> int:
+    world.changes.more_to_come = True
     rows = transaction.run("writes/delete_some_tracks", world=world.name, session=session, limit=_UNDONE_TOGETHER)
     ids = [row["id"] for row in rows]
     rebuild_since(transaction, world, ids, since_us, lambda history: history.drop(lambda seen: seen.session == session))
     return len(ids)
 
 
-def _finish(session: int, transaction: Transaction, world: WorldRecord) -> None:
+def _finish(session: int, since_us: int, transaction: Transaction, world: WorldRecord) -> None:
     [row] = transaction.run("writes/delete_session", world=world.name, session=session)
-    world.changes.more_to_come = world.changes.everything = True
+    world.changes.everything_since_us = since_us if since_us < FOREVER_US else DAWN_US
     world.clock_us = row["clock_us"]
     world.complete_since_us = DAWN_US if row["complete_since_us"] is None else row["complete_since_us"]
     world.unfinished_loads = [number for number in world.unfinished_loads if number != session]

@@ -52,11 +52,20 @@ class WorldRecord:
     has_zones: bool = False
     rules_serial: int | None = None
     """Changes whenever the rules, or the labels they name, do. None while there are no rules."""
+    rule_needs: list[str] = field(default_factory=list)
+    """The optional parts of the evaluation that some rule has needed."""
     outcomes_stale: bool = False
     replay_us: list[int] = field(default_factory=list)
-    """From and until: history whose incidents have yet to be worked out again. Empty where there is none."""
+    """From, until and a serial: history whose incidents have yet to be worked out again. Empty where there is none."""
     replay_everything: bool = False
+    has_routes: bool = False
     routes_stale: bool = False
+    layout_changed_us: int = DAWN_US
+    """The newest time at which a still thing's state began."""
+    layout_serial: int = 0
+    episode_count: int = 0
+    event_count: int = 0
+    announced_silences: list[str] = field(default_factory=list)
     changes: Changes = field(default_factory=Changes, init=False)
     _saved: dict[str, Any] = field(default_factory=dict, init=False)
 
@@ -75,6 +84,16 @@ class WorldRecord:
     @property
     def vocabulary(self) -> Vocabulary:
         return vocabulary_with(self.own_vocabulary)
+
+    @property
+    def latest_us(self) -> int:
+        """The clock, or a later layout."""
+        return max(DAWN_US if each is None else each for each in (self.clock_us, self.last_moment_us))
+
+    @property
+    def is_behind(self) -> bool:
+        """Something that a watcher derives has been left for later."""
+        return self.rules_serial is not None and bool(self.replay_us or self.outcomes_stale or self.routes_stale)
 
     def next_serial(self) -> int:
         self.serial += 1

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from graph_service.database.connection import Queries, Transaction, raise_if_misnamed
 from graph_service.progress import progress_bar
-from graph_service.scene.clock import US_PER_S, optional_datetime
+from graph_service.scene.clock import DAWN_US, US_PER_S, optional_datetime
 from graph_service.scene.editor import Editor
 from graph_service.scene.vocabulary import extended
 from graph_service.scene.world_record import WorldRecord
@@ -55,7 +55,8 @@ def extend_vocabulary(editor: Editor, name: str, additions: object, origin: str)
     def change(transaction: Transaction, world: WorldRecord) -> None:
         world.own_vocabulary = extended(world.own_vocabulary, additions, origin)
         world.publish_vocabulary(transaction)
-        world.changes.everything = world.changes.new_labels
+        if world.changes.new_labels:
+            world.changes.everything_since_us, world.routes_stale = DAWN_US, world.has_routes
 
     editor.change(name, change, create=True)
     editor.catch_up(name)

@@ -1,0 +1,1 @@
+WITH *, 0.0 AS blocked

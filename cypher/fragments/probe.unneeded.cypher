@@ -1,0 +1,1 @@
+WITH *, subject.box AS a, 0.0 AS looseness

@@ -1,0 +1,49 @@
+// Checks what a change can have affected: all that is on the move, the still things in $scope.changed (null for everything),
+// and the subjects near any of those. A rule that asks about a whole set of things is checked for all its subjects ("wide").
+// include moment
+// include rule_context
+CALL (now_us, movers) {
+  UNWIND $scope.changed AS wanted_id
+  // include by_id
+  WITH other WHERE other.hold_us IS NULL
+  RETURN collect(other) AS shifted
+}
+CALL (world, now_us, movers, moving) {
+  // include rules
+  RETURN collect([rule, $scope.changed IS NULL OR rule.watches_movers OR (rule.watches_layout AND $scope.layout_changed)
+    OR any(mover IN moving WHERE mover.label IN rule.watched)]) AS scoped
+}
+CALL (world, now_us, movers, layout_us, oldest_s, moving, shifted, scoped) {
+  UNWIND scoped AS scope
+  WITH scope[0] AS rule, scope[1] AS wide
+  CALL (world, now_us, movers, oldest_s, moving, shifted, rule, wide) {
+    WITH wide WHERE wide
+    // include all_subjects
+    RETURN other AS subject
+    UNION ALL
+    UNWIND [thing IN moving + shifted WHERE NOT wide AND (rule.labels IS NULL OR thing.label IN rule.labels)
+      AND NOT thing.label IN rule.excluded] AS subject
+    RETURN subject
+    UNION ALL
+    UNWIND [tests IN rule.clauses WHERE NOT wide | head([test IN tests WHERE test.pairwise])] AS test
+    UNWIND [thing IN moving + shifted WHERE test IS NOT NULL AND (test.labels IS NULL OR thing.label IN test.labels)] AS thing
+    WITH test, thing.box AS box,
+      // include doubt
+      AS doubt
+    WITH rule.labels AS labels, box[..REACH_Z] + CASE WHEN test.on_floor_plan OR test.side IS NOT NULL THEN TALL_M ELSE box[REACH_Z] END AS a,
+      test.reach_m + doubt[SLACK] + doubt[BULK] + coalesce(world.largest_uncertainty, 0.0) + reduce(most = 0.0, each IN rule.usual_reaches |
+        CASE WHEN each > most THEN each ELSE most END)
+      + coalesce(test.seconds, 0.0) * reduce(total = 0.0, each IN rule.top_speeds | total + 2 * each) AS reach
+    // include candidates
+    WITH DISTINCT other WHERE other.hold_us IS NULL AND NOT other.id IN $scope.changed AND NOT other.label IN rule.excluded
+    RETURN other AS subject
+  }
+  CALL (world, now_us, movers, layout_us, oldest_s, rule, subject) {
+    // include evaluate
+    RETURN finding
+  }
+  WITH finding WHERE wide OR finding.moving OR finding.subject IN $scope.changed OR finding.other IN $scope.changed
+  // include worst_findings
+  RETURN collect(finding) AS findings
+}
+RETURN findings, [scope IN scoped WHERE scope[1] | scope[0].name] AS wide

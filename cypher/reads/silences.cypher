@@ -1,0 +1,3 @@
+// include moment
+// include silences
+RETURN silence.key AS key, silence.ids AS ids, silence.reason AS reason ORDER BY key

@@ -1,0 +1,3 @@
+UNWIND $events AS stated
+CREATE (event:Event)
+SET event = stated, event.world = $world

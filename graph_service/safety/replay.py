@@ -1,0 +1,80 @@
+"""Works out the incidents of a period again, by evaluating the rules at each time in it."""
+
+from collections.abc import Collection, Iterator
+
+from graph_service.database.connection import Queries, Transaction
+from graph_service.safety.episodes import Signals, widened
+from graph_service.safety.evaluation import evaluate
+from graph_service.safety.ledger import Stored, read_episodes, write_episodes
+from graph_service.scene.changes import MOST_LISTED
+from graph_service.scene.clock import DAWN_US, FOREVER_US
+from graph_service.scene.world_record import WorldRecord
+
+Step = tuple[int, list[str] | None]
+"""A time, and the still things whose state began then: None for too many to list."""
+
+
+class Replay:
+    def __init__(
+        self, queries: Queries, world: WorldRecord, period: tuple[int, int], changed: Collection[str] | None
+    ) -> None:
+        """`changed` are still things whose history in the period is other than it was: None for anything."""
+        self._world = world
+        self._rules = [row["name"] for row in queries.run("reads/rules_that_watch", world=world.name)]
+        earliest_us = DAWN_US if world.horizon_us is None else world.horizon_us
+        wanted = (max(period[0], earliest_us), FOREVER_US if period[1] >= world.latest_us else period[1])
+        while True:
+            self._period = wanted
+            self.steps = self._steps(queries, *wanted)
+            self._changed = _union(changed, self.steps)
+            earlier = [each.episode for each in self._episodes(queries, world)]
+            from_us, until_us = widened(earlier, *wanted)
+            wanted = (max(from_us, earliest_us), FOREVER_US if until_us >= world.latest_us else until_us)
+            if wanted == self._period:
+                break
+        # Where nothing was sighted at the very start, what stood then must be looked at all the same.
+        if self._changed is None and (not self.steps or self.steps[0][0] > wanted[0]) and wanted[0] > DAWN_US:
+            self.steps.insert(0, (wanted[0], None))
+        [(before_us,)] = queries.run("reads/time_before", world=world.name, before_us=wanted[0])
+        self._signals = Signals(earlier, wanted[0], lambda: int(before_us))
+        self._done_us: int | None = None
+
+    def run(self, queries: Queries, until_us: int) -> Iterator[None]:
+        """Evaluates the steps up to that time, and yields after each."""
+        for time_us, ids in self.steps:
+            if time_us > until_us:
+                return
+            if self._done_us is None or time_us > self._done_us:
+                found = evaluate(queries, self._world, time_us, self._changed if self._done_us is None else ids)
+                self._signals.step(time_us, found.violations, found.covers)
+                self._done_us = time_us
+                yield
+
+    def take_in_news(self, transaction: Transaction) -> None:
+        """Adds the steps that were written while it ran without the lock."""
+        from_us = self._period[0] if self._done_us is None else self._done_us + 1
+        self.steps = sorted((dict(self.steps) | dict(self._steps(transaction, from_us, self._period[1]))).items())
+        self._changed = _union(self._changed, self.steps)
+
+    def finish(self, transaction: Transaction, world: WorldRecord) -> None:
+        """Evaluates what is left, and stores the result."""
+        for _ in self.run(transaction, FOREVER_US):
+            pass
+        before = self._episodes(transaction, world)
+        write_episodes(
+            transaction, world, before, self._signals.spliced((each.episode for each in before), self._period[1])
+        )
+
+    def _episodes(self, queries: Queries, world: WorldRecord) -> list[Stored]:
+        return read_episodes(queries, world, self._period, self._changed, self._rules)
+
+    def _steps(self, queries: Queries, from_us: int, until_us: int) -> list[Step]:
+        [row] = queries.run("reads/times", world=self._world.name, from_us=from_us, until_us=until_us)
+        return [(time_us, ids) for time_us, ids in row["times"]]
+
+
+def _union(changed: Collection[str] | None, steps: list[Step]) -> set[str] | None:
+    if changed is None or any(ids is None for _, ids in steps):
+        return None
+    union = set(changed).union(*(ids or () for _, ids in steps))
+    return union if len(union) <= MOST_LISTED else None
