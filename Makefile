@@ -19,9 +19,11 @@ schema: .venv/.installed
 	$(BIN)/groundgraph schema > schema/schema.graphql
 
 bench: .venv/.installed-dev
+	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[bench]'
 	$(BIN)/python -m benchmarks.site
 	$(BIN)/python -m benchmarks.history
 	$(BIN)/python -m benchmarks.identity
+	$(BIN)/python -m benchmarks.safety
 
 .venv/.created:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Groundgraph needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

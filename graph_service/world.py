@@ -11,10 +11,13 @@ from typing import IO, TYPE_CHECKING, Any
 from graph_service.database.connection import Database
 from graph_service.errors import BadInput, Unavailable, as_bad_input
 from graph_service.safety.check import Check, check, check_afresh
+from graph_service.safety.crossings import Crossing, crossings
+from graph_service.safety.events import Event, events_after, last_event_number
 from graph_service.safety.incidents import Incident, acknowledge, list_incidents
 from graph_service.safety.monitor import Monitor
 from graph_service.safety.rules import Added, Rule, add_rules, list_rules, read_pack, remove_rule
-from graph_service.safety.silence import stop_expecting
+from graph_service.safety.silence import announce_silences, stop_expecting
+from graph_service.safety.visits import Visit, visits
 from graph_service.safety.zones import Member, Zone, add_zones, list_zones, members, remove_zone
 from graph_service.scene import corrections, history, live, loading, retention, worlds
 from graph_service.scene.actions import Action, Destination, act, list_actions
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
     from graph_service.language.answer import Answer, Speaker
     from graph_service.language.fact_sheet import FactSheet
     from graph_service.language.plan import Plan
+    from graph_service.reports.writing import Summary
     from perception.streams import Delivery
 
 File = str | PathLike[str]
@@ -169,6 +173,54 @@ class World:
     def stop_expecting(self, source_or_id: str) -> None:
         """Says that a silent live source or tagged entity is off duty, so that it no longer makes rules unknown."""
         stop_expecting(self._editor, self.name, source_or_id)
+
+    def events(self, after: int = 0, limit: int = 1000) -> list[Event]:
+        found = events_after(self.database, self.name, after, max(limit, 0))
+        if not found:
+            self.scene.record()
+        return found
+
+    def last_event_number(self) -> int:
+        return last_event_number(self.database, self.name)
+
+    def announce_silences(self) -> None:
+        """Writes an event for each source or tag that has fallen silent or come back."""
+        announce_silences(self._editor, self.name)
+
+    def visits(
+        self,
+        zone: str,
+        start: Time | None = None,
+        end: Time | None = None,
+        *,
+        label: str | None = None,
+        entity: str | None = None,
+    ) -> list[Visit]:
+        start_us, end_us = _period(start, end)
+        return visits(self.scene, zone, label=label, entity=entity, start_us=start_us, end_us=end_us)
+
+    def crossings(
+        self,
+        line: str,
+        start: Time | None = None,
+        end: Time | None = None,
+        *,
+        label: str | None = None,
+        entity: str | None = None,
+    ) -> list[Crossing]:
+        start_us, end_us = _period(start, end)
+        return crossings(self.scene, line, label=label, entity=entity, start_us=start_us, end_us=end_us)
+
+    def report(
+        self, file: File, start: Time | None = None, end: Time | None = None, *, timezone: str | None = None
+    ) -> "Summary":
+        """Writes the near-miss report as .html or .csv: by default, of the 7 days up to the world's newest time."""
+        from graph_service.reports.writing import write_report
+
+        start_us, end_us = _period(start, end, timezone)
+        return write_report(
+            Scene(self.database, self.name), Path(file), start_us, self._at_us if end_us is None else end_us, timezone
+        )
 
     # Questions
 
@@ -410,6 +462,10 @@ class World:
         return list_actions(
             self.database, self.name, entity_id=id, term=term, by=by, until_us=self._at_us, limit=max(limit, 0)
         )
+
+
+def _period(start: Time | None, end: Time | None, timezone: str | None = None) -> tuple[int | None, int | None]:
+    return None if start is None else to_us(start, timezone), None if end is None else to_us(end, timezone)
 
 
 def _document(stated: object, name: str) -> tuple[object, str]:

@@ -13,9 +13,14 @@ from graph_service.backup import kinds
 from graph_service.resources import CYPHER, SCHEMA
 
 START = 1_700_000_000
+RULES = [
+    {"name": "clear", "every": "person", "must": {"keep": "1 m", "from": {"label": "forklift", "in": "bay"}}},
+    {"name": "handy", "every": "pallet", "must": {"be_within": "9 m", "of": "mug", "by": "walking"}},
+]
 OWN_NODES = """
 MATCH (start) WHERE start.world = $world OR start:World AND start.name = $world
-UNWIND [start] + [(start)--(part) WHERE part.world IS NULL | part] AS node
+UNWIND [start] + [(start)--(part) WHERE part.world IS NULL | part]
+  + [(start)-[:ALL_OF|ANY_OF|WHERE*]->(part) | part] AS node
 WITH DISTINCT node
 """
 
@@ -54,7 +59,10 @@ def dock(new_world, table):
         for step in range(20)
         for name, label, x, speed in (("ann", "person", 0, 0.5), ("lift", "forklift", 5, 0))
     ]
+    world.add_zones([{"name": "bay", "polygon": [[-1, -1], [9, -1], [9, 6], [-1, 6]]}])
+    world.add_rules(RULES)
     world.load(table(tracks))
+    world.acknowledge(world.incidents()[0].number, "Spoke to the driver.")
     scan = [{"id": "pallet-1", "label": "pallet", "x": 2, "y": 8, "time": START + 5, **size}]
     world.load(table(scan), coverage={"region": {"polygon": [[1, 7], [3, 7], [3, 9], [1, 9]]}})
     world.relabel("pallet-2", "crate")
@@ -81,6 +89,7 @@ def test_a_restored_world_is_the_same_graph_and_goes_on(dock, file, world):
     world.restore(file)
     assert graph_of(world) == graph_of(dock)
     assert list(world.at(START + 2).export()) == list(dock.at(START + 2).export())
+    assert (world.incidents(), world.check()) == (dock.incidents(), dock.check())
     world.observe([{"id": "ann", "label": "person", "x": 9.5, "y": 0, "time": START + 10}])
     assert len(world.trajectory("ann").waypoints) == len(dock.trajectory("ann").waypoints) + 1
 

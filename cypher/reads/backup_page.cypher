@@ -19,6 +19,11 @@ CALL () {
   WHERE node.id >= $start
   RETURN node, node.id AS key ORDER BY node.world, key LIMIT $size
   UNION ALL
+  WITH $label AS label WHERE label = 'Zone'
+  MATCH (node:Zone {world: $world}) USING INDEX node:Zone(world, name)
+  WHERE node.name >= $start
+  RETURN node, node.name AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
   WITH $label AS label WHERE label = 'Rule'
   MATCH (node:Rule {world: $world}) USING INDEX node:Rule(world, name)
   WHERE node.name >= $start
@@ -58,11 +63,32 @@ CALL () {
   MATCH (node:Correction {world: $world}) USING INDEX node:Correction(world, number)
   WHERE node.number >= $start
   RETURN node, node.number AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Measure'
+  MATCH (node:Measure {world: $world}) USING INDEX node:Measure(world, id)
+  WHERE node.id >= $start
+  RETURN node, node.id AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Outcome'
+  MATCH (node:Outcome {world: $world}) USING INDEX node:Outcome(world, subject)
+  WHERE node.subject >= $start
+  RETURN node, node.subject AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Episode'
+  MATCH (node:Episode {world: $world}) USING INDEX node:Episode(world, number)
+  WHERE node.number >= $start
+  RETURN node, node.number AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Event'
+  MATCH (node:Event {world: $world}) USING INDEX node:Event(world, number)
+  WHERE node.number >= $start
+  RETURN node, node.number AS key ORDER BY node.world, key LIMIT $size
 }
-WITH key, [node] + [(part:Track)-[:OF]->(node) | part] + [(node)-[:SPEAKS|TELLS]->(part) | part] AS nodes
+WITH key, [node] + [(part:Track)-[:OF]->(node) | part] + [(node)-[:SPEAKS|TELLS]->(part) | part]
+  + CASE WHEN node:Rule THEN [(node)-[:ALL_OF|ANY_OF|WHERE*1..3]->(part) | part] ELSE [] END AS nodes
 RETURN collect([
   key,
-  [each IN nodes | [id(each), head([label IN labels(each) WHERE label IN $nodes]), properties(each)]],
+  [each IN nodes | [id(each), head([label IN $labels WHERE label IN labels(each)]), properties(each)]],
   reduce(edges = [], each IN nodes | edges
     + [(each)-[edge]->(other) WHERE type(edge) IN $read_at_start | [id(each), type(edge), id(other), properties(edge)]]
     + [(other)-[edge]->(each) WHERE type(edge) IN $read_at_end | [id(other), type(edge), id(each), properties(edge)]])

@@ -1,4 +1,4 @@
 UNWIND $nodes AS stored
-CREATE (node:$($label))
+CREATE (node:$($labels))
 SET node = stored
 RETURN collect(elementId(node)) AS elements

@@ -8,6 +8,7 @@ import strawberry
 from graph_service.api import asking, history, safety
 from graph_service.api.entities import EntityNode, EntityPage, LabelCount, Neighbour, Siblings
 from graph_service.api.scalars import MAX_PAGE, PAGE, page_of, page_size
+from graph_service.api.visits import Crossing, Visit
 from graph_service.scene import scene
 from graph_service.scene.diff import SMALLEST_MOVE_M
 from graph_service.world import World
@@ -125,6 +126,20 @@ class WorldNode:
         self, id: str, start: datetime | None = None, end: datetime | None = None, first: int = MAX_PAGE
     ) -> Any:
         return self.world.trajectory(id, start, end, limit=page_size(first))
+
+    @strawberry.field(graphql_type=list[Visit])
+    def visits(
+        self, zone: str, label: str | None = None, entity: str | None = None, start: datetime | None = None,
+        end: datetime | None = None, first: int | None = None, offset: int = 0,
+    ) -> Any:  # fmt: skip
+        return page_of(self.world.visits(zone, start, end, label=label, entity=entity), first, offset)
+
+    @strawberry.field(graphql_type=list[Crossing])
+    def crossings(
+        self, line: str, label: str | None = None, entity: str | None = None, start: datetime | None = None,
+        end: datetime | None = None, first: int | None = None, offset: int = 0,
+    ) -> Any:  # fmt: skip
+        return page_of(self.world.crossings(line, start, end, label=label, entity=entity), first, offset)
 
     @strawberry.field(graphql_type=history.Diff)
     def diff(self, start: datetime, end: datetime, smallest_move: float = SMALLEST_MOVE_M) -> Any:

@@ -1,9 +1,6 @@
 """The GraphQL schema, and how its operations are run."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 import strawberry
@@ -15,20 +12,18 @@ from strawberry.types import ExecutionContext, ExecutionResult
 from graph_service.api.mutations import Mutation
 from graph_service.api.queries import Query
 from graph_service.api.scalars import DATE_TIME
+from graph_service.api.subscriptions import Subscription
+from graph_service.api.workers import in_worker
 from graph_service.errors import GroundgraphError
 
 MAX_ALIASES = 200
 MAX_TOKENS = 100_000
 
-WORKERS = ThreadPoolExecutor(16, thread_name_prefix="graphql")
-
 
 class _Schema(strawberry.Schema):
     async def execute(self, *arguments: Any, **options: Any) -> ExecutionResult:
         # Resolvers block, so a whole operation goes to one worker: a single hop, however many fields it has.
-        return await asyncio.get_running_loop().run_in_executor(
-            WORKERS, partial(self.execute_sync, *arguments, **options)
-        )
+        return await in_worker(self.execute_sync, *arguments, **options)
 
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         """A caller's mistake gets a code, and only our own faults are logged."""
@@ -42,6 +37,7 @@ class _Schema(strawberry.Schema):
 schema = _Schema(
     Query,
     Mutation,
+    Subscription,
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
     extensions=[
         lambda: MaxTokensLimiter(MAX_TOKENS),

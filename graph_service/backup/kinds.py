@@ -17,6 +17,7 @@ INDEXED = {
     "Session": Paging("number", _LEAST_INTEGER),
     "Label": Paging("name", ""),
     "Alias": Paging("id", ""),
+    "Zone": Paging("name", ""),
     "Rule": Paging("name", ""),
     "Entity": Paging("id", ""),
     "State": Paging("id", ""),
@@ -25,12 +26,26 @@ INDEXED = {
     "Look": Paging("until_us", _LEAST_INTEGER),
     "Action": Paging("time_us", _LEAST_INTEGER),
     "Correction": Paging("number", _LEAST_INTEGER),
+    "Measure": Paging("id", ""),
+    "Outcome": Paging("subject", ""),
+    "Episode": Paging("number", _LEAST_INTEGER),
+    "Event": Paging("number", _LEAST_INTEGER),
 }
-PARTS = {"Session": "HAS", "Vocabulary": "SPEAKS", "Channel": "TELLS", "Track": "OF"}
-"""Deleting a world finds these from the node that they hang off, by that edge."""
-NODES = frozenset({"World", *INDEXED, *PARTS})
+PARTS = {
+    "Session": ("HAS",),
+    "Vocabulary": ("SPEAKS",),
+    "Channel": ("TELLS",),
+    "Track": ("OF",),
+    "Clause": ("ALL_OF",),
+    "Test": ("ANY_OF", "WHERE"),
+}
+"""Deleting a world finds these from the node that they hang off, by one of those edges."""
+ALSO = {"Incident": "Episode"}
+"""A node with the first label has the second too, and the file names only the first."""
+NODES = frozenset({"World", *INDEXED, *PARTS, *ALSO})
 
 EDGES_READ_AT_END = ("HAS", "SPEAKS", "TELLS", "SAW", "DID", "LOOKED")
 """One node may start millions of these, which would not fit in its page."""
-EDGES_READ_AT_START = ("OF", "NEAR", "ON", "INSIDE", "HANDLED", "BY", "CORRECTS")
+EDGES_READ_AT_START = ("OF", "NEAR", "ON", "INSIDE", "HANDLED", "BY", "CORRECTS",
+ "IN", "ALL_OF", "ANY_OF", "WHERE", "ABOUT", "BREAKS", "INVOLVES")  # fmt: skip
 EDGES = frozenset({*EDGES_READ_AT_END, *EDGES_READ_AT_START})

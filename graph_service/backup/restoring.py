@@ -84,7 +84,7 @@ class _Building:
                 if self._world is not None:
                     raise damaged(self._path, "it holds two worlds")
                 self._world = properties
-            elif label in kinds.INDEXED or "world" in properties:
+            elif kinds.ALSO.get(label, label) in kinds.INDEXED or "world" in properties:
                 properties["world"] = self._name
         known = self._elements({number for start, _, end, _ in page.edges for number in (start, end)})
         created, waiting = self._database.write(partial(self._add, page, known))
@@ -118,7 +118,8 @@ class _Building:
             by_label[label][number] = properties
         created = dict.fromkeys(by_label.pop("World", {}), world)
         for label, nodes in by_label.items():
-            [row] = transaction.run("writes/restore_nodes", label=label, nodes=list(nodes.values()))
+            labels = list({label, kinds.ALSO.get(label, label)})
+            [row] = transaction.run("writes/restore_nodes", labels=labels, nodes=list(nodes.values()))
             created |= zip(nodes, row["elements"], strict=True)
         elements = known | created
         ready, waiting, joined = [], [], set()
@@ -128,8 +129,8 @@ class _Building:
                 joined |= {(kind, start), (kind, end)}
             else:
                 waiting.append([start, kind, end, properties])
-        for label, kind in kinds.PARTS.items():
-            if any((kind, number) not in joined for number in by_label[label]):
+        for label, ties in kinds.PARTS.items():
+            if not all(any((tie, number) in joined for tie in ties) for number in by_label[label]):
                 raise damaged(self._path, f"a {label} belongs to nothing")
         self._link(ready, transaction)
         return created, waiting

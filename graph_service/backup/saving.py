@@ -40,7 +40,8 @@ def _pages(transaction: Transaction, world: str) -> Iterator[Page]:
             start, size = paging.first, paging.size
             while True:
                 [[rows]] = transaction.run(
-                    "reads/backup_page", world=world, label=label, start=start, size=size, nodes=sorted(kinds.NODES),
+                    "reads/backup_page", world=world, label=label, start=start, size=size,
+                    labels=[*kinds.ALSO, *kinds.NODES],
                     read_at_start=kinds.EDGES_READ_AT_START, read_at_end=kinds.EDGES_READ_AT_END,
                 )  # fmt: skip
                 is_last = len(rows) < size

@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from graph_service import __version__
-from graph_service.cli import asking, backup, correcting, history, loading, safety, server, space
+from graph_service.cli import alerts, asking, backup, correcting, history, loading, reports, safety, server, space
 from graph_service.cli.output import printable
 from graph_service.errors import BadInput, GroundgraphError
 
@@ -21,7 +21,7 @@ def groundgraph() -> None:
     """A lasting, metric model of a real place, with answers by computation."""
 
 
-for module in (asking, backup, correcting, history, loading, safety, server, space):
+for module in (alerts, asking, backup, correcting, history, loading, reports, safety, server, space):
     for command in module.COMMANDS:
         groundgraph.add_command(command)
 

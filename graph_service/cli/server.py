@@ -65,16 +65,21 @@ def cypher(query: str, parameters: tuple[str, ...], world: str | None, write: bo
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--alerts", type=FILE, help="Also announce events to the channels in this file, as `watch` does.")
 @json_option
-def serve(host: str, port: int, as_json: bool) -> None:
+def serve(host: str, port: int, alerts: Path | None, as_json: bool) -> None:
     """Serve GraphQL and GraphiQL at /graphql, and /health."""
+    from graph_service.alerts.channels import read_channels
+    from graph_service.alerts.watching import watching
     from graph_service.api.app import serve as serve_forever
     from graph_service.world import default_database
 
     def announce(url: str) -> None:
         output.report({"graphql": f"{url}/graphql"}, f"GraphQL and GraphiQL: {url}/graphql", as_json)
 
-    serve_forever(default_database(), host, port, announce)
+    channels = read_channels(alerts, "default") if alerts else []
+    with watching(default_database(), channels):
+        serve_forever(default_database(), host, port, announce)
 
 
 @click.command()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import orjson
 
@@ -15,6 +15,7 @@ from graph_service.scene.world_record import WorldRecord
 
 Kind = Literal["incident.opened", "incident.closed", "incident.withdrawn", "source.silent", "source.back"]
 """An incident is withdrawn when late data shows that it did not happen."""
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 @dataclass(frozen=True)

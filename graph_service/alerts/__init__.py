@@ -1,0 +1,1 @@
+"""Tells people and programs of a world's events, by webhook, chat and email."""
