@@ -14,7 +14,7 @@ CALL () {
   RETURN incident
   UNION ALL
   MATCH (incident:Episode {world: $world}) USING INDEX incident:Episode(world, number)
-  WHERE incident.number IN $numbers
+  WHERE incident.number IN coalesce($numbers, [])
   RETURN incident
 }
 WITH zones, incident, [us IN [incident.start_us, incident.last_us, incident.worst_us] | CASE us WHEN DAWN_US THEN dawn_us ELSE us END] AS times
