@@ -79,6 +79,8 @@ class Database:
 
     def run_own_cypher(self, query: str, parameters: dict[str, Any], *, may_write: bool) -> list[Row]:
         """Runs a query that the owner of the database typed."""
+        # Beforehand, since a query that may have written cannot be tried again.
+        self._revive()
         with self._own_errors(), self._session(neo4j.WRITE_ACCESS if may_write else neo4j.READ_ACCESS) as session:
             try:
                 return list(session.run(query, parameters))

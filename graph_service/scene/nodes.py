@@ -34,10 +34,12 @@ class NodeWriter:
                 self._open_states.append([dossier.id, state.from_us, state.packed()])
             else:
                 period = (state.from_us, state.until_us, state.packed(), place)
-                self._states.append([*self._placed(dossier, state.belief), *period])
+                self._states.append([*self._placed(dossier, state.belief, _sighting_times(state)), *period])
 
     def set_from_state(self, dossier: Dossier, state: State) -> None:
-        self._set(dossier, state.belief, dossier.kept_properties() | {"from_us": state.from_us})
+        self._set(
+            dossier, state.belief, dossier.kept_properties() | _sighting_times(state) | {"from_us": state.from_us}
+        )
         self._rearranged.append(dossier.id)
 
     def set_from_frame(self, dossier: Dossier, belief: Belief, hold_us: int, velocity: Vector | None = None) -> None:
@@ -66,14 +68,15 @@ class NodeWriter:
             world.mark_edges_stale(self._rearranged)
 
     def _set(self, dossier: Dossier, belief: Belief, own: dict[str, Any]) -> None:
-        centre, last_seen_us, properties = self._placed(dossier, belief)
-        properties.update(own)
+        centre, last_seen_us, properties = self._placed(dossier, belief, own)
         if dossier.is_new:
             self._new_entities.append([centre, last_seen_us, properties, dossier.new_tracks or []])
         else:
             self._entities.append([centre, last_seen_us, properties])
 
-    def _placed(self, dossier: Dossier, belief: Belief) -> tuple[Vector, int | None, dict[str, Any]]:
+    def _placed(
+        self, dossier: Dossier, belief: Belief, own: dict[str, Any]
+    ) -> tuple[Vector, int | None, dict[str, Any]]:
         label = dossier.corrected_label or belief.label
         if label != dossier.label:
             self._labels.add(label)
@@ -85,6 +88,7 @@ class NodeWriter:
             "rotation": belief.rotation,
             "session": belief.session,
             "seen_us": belief.seen_us,
+            **own,
         }
         if label != belief.label:
             properties["seen_label"] = belief.label
@@ -99,3 +103,9 @@ class NodeWriter:
             clashes = name in _BUILT_IN or name.startswith(ATTRIBUTE_PREFIX)
             properties[ATTRIBUTE_PREFIX + name if clashes else name] = value
         return belief.centre, belief.seen_us if belief.timed else None, properties
+
+
+def _sighting_times(state: State) -> dict[str, Any]:
+    if len(state.sightings) == 1:
+        return {}
+    return {"sighted_us": [seen.time_us for seen in state.sightings if seen.kind == "seen"]}

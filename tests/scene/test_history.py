@@ -97,6 +97,11 @@ def test_late_rows_go_into_the_past(world):
     assert [xs(world, t) for t in (1, 2, 9, None)] == [{}, {"a": 1, "ann": 1}, {"a": 1}, {"a": 5, "ann": 5}]
 
 
+def test_a_past_reading_is_never_last_seen_after_its_time(world):
+    world.observe([box("a", 0, t=t) for t in (0, 10, 20)])
+    assert world.at(T0 + 15).entity("a").last_seen.timestamp() == T0 + 10
+
+
 def test_sessions_say_who_saw_what(world, table):
     world.load(table([box("a", 0, t=0), box("b", 3, t=1)]), source={"name": "survey"})
     world.observe([box("a", 0, t=5)], source={"name": "robot"}, complete=True)
