@@ -91,7 +91,7 @@ class Conditions:
             raise BadInput("in_sight and linked_by go with a straight line, not with walking.")
         words = {
             "limit": limit.written + (" on foot" if way == "walking" else " and in sight" if in_sight else ""),
-            "what": ("its " if links else "the nearest ") + others.words,
+            "what": f"the nearest {others.words}" + (f" linked by {links[0]}" if links else ""),
             "label": others.words,
         }
         said = sentences(
@@ -124,7 +124,7 @@ class Conditions:
                 "zone": str(stated["in"]),
             }
             said = sentences(
-                "{subject} is in {zone} with a count of {what} of {bound}",
+                "the count of {what} in {zone}, with {subject}, is {bound}",
                 "{subject} is in {zone}, where the count of {what} is {measured} and must be {bound}",
                 **words,
             )
@@ -155,7 +155,7 @@ class Conditions:
                 raise BadInput("the depth must be at least 5 cm.")
             place = "in front of" if side == "in front" else side
             said = sentences(
-                "{other} is clear of the {space} {place} {subject}",
+                "the {space} {place} {subject} is clear of {other}",
                 "{other} is {measured} {place} {subject}, where {space} must be clear",
                 "{other} is in the {space} {place} {subject}, which must be clear",
                 space=depth.written or "space",

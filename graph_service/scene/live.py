@@ -190,7 +190,8 @@ def _note_heard(
         world=world.name,
         session=session,
         now_us=now_us,
-        silence_us=round(silence_s * US_PER_S) if is_current and keeps_watch else None,
+        silence_us=round(silence_s * US_PER_S),
+        starts_watch=is_current and keeps_watch,
         labels=list(labels),
     )
     if watched and not rows:

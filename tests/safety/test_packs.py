@@ -161,7 +161,6 @@ def test_a_scene_has_its_outcome_as_kept_and_in_the_past(world, table, name, exp
         world.at(world.scene.record().clock_us / 1e6 if world.scene.record().clock_us else START).check(afresh=True)
         == now
     )
-    print([each.explanation for each in now.violations + now.unknown])
 
 
 def test_a_pack_leaves_out_the_rules_for_zones_that_the_site_lacks(world):
