@@ -1,6 +1,7 @@
 """Boxes as a walker meets them: footprints, the gaps between them, and the sides from which a thing is reached."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise, product
@@ -24,6 +25,7 @@ SKIN_M = 1e-7
 SAME_M = 1e-6
 _THICKEST_WALL_M = 0.5
 _CENTRED_M = 0.01
+_PASSAGE = re.compile(r"(door|doorway|exit|gate)s?[\W\d_]*$", re.IGNORECASE)
 _CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 _EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]
 
@@ -97,7 +99,7 @@ class FloorPlan:
                 each.uncertainty or 0.0,
                 each.facing_deg,
                 bool(heights.min() <= HEADROOM_M and heights.max() >= -STEP_OVER_M),
-                each.label.lower().replace("_", " ").endswith(("door", "doorway", "exit", "gate")),
+                bool(_PASSAGE.search(each.label)),
             )
             for each, footprint, heights in zip(entities, _outlines(corners), corners[:, :, 2], strict=True)
         ]

@@ -8,7 +8,7 @@ from typing import Literal
 from graph_service.errors import BadInput
 from graph_service.safety.zone_fixes import Fix, ZoneHistory
 from graph_service.safety.zones import zones_named
-from graph_service.scene.clock import DAWN_US, FOREVER_US, US_PER_S, optional_datetime
+from graph_service.scene.clock import DAWN_US, US_PER_S, optional_datetime
 from graph_service.scene.scene import Scene
 
 _LONGEST_JITTER_US = 5 * US_PER_S
@@ -84,12 +84,12 @@ def _visits(history: ZoneHistory) -> list[Visit]:
 
 def _visit(stay: _Stay, history: ZoneHistory) -> Visit | None:
     fix = stay.last_inside
-    is_held = stay.last.until_us >= history.end_us
+    now_us = history.end_us if stay.last.is_still else history.clock_us
     ending: Ending
     if stay.outside_since_us is not None:
         ending, until_us = "left", stay.outside_since_us
-    elif is_held:
-        ending, until_us = "inside", history.end_us
+    elif stay.last.until_us >= now_us:
+        ending, until_us = "inside", now_us
     else:
         ending, until_us = "lost", max(fix.seen_us, fix.time_us)
     if until_us < history.start_us:
@@ -101,6 +101,6 @@ def _visit(stay: _Stay, history: ZoneHistory) -> Visit | None:
         history.zone.name,
         optional_datetime(stay.entered_us) if stay.entered_us >= history.start_us else None,
         optional_datetime(stay.outside_since_us),
-        None if from_us == DAWN_US or until_us == FOREVER_US else (until_us - from_us) / US_PER_S,
+        None if from_us == DAWN_US else (until_us - from_us) / US_PER_S,
         ending,
     )

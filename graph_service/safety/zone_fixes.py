@@ -44,7 +44,9 @@ class ZoneHistory:
     entity: str | None
     start_us: int
     end_us: int
-    """No later than the world's clock."""
+    """No later than the last thing that the world knows of."""
+    clock_us: int
+    """Moving things are held by this. A layout may be newer, as loading one does not advance the clock."""
     longest_hold_us: int
 
     @classmethod
@@ -60,8 +62,9 @@ class ZoneHistory:
             Scene(scene.queries, scene.world, start_us).raise_if_misnamed()
         else:
             start_us = DAWN_US if world.horizon_us is None else world.horizon_us
-        ends = [each for each in (end_us, scene.at_us, world.clock_us) if each is not None]
-        return cls(scene, zone, term, entity, start_us, min(ends, default=FOREVER_US), world.longest_hold_us)
+        ends = [each for each in (end_us, scene.at_us, max(world.latest_us, start_us)) if each is not None]
+        clock_us = min(*ends, FOREVER_US if world.clock_us is None else world.clock_us)
+        return cls(scene, zone, term, entity, start_us, min(ends), clock_us, world.longest_hold_us)
 
     def fixes(self, care_m: float, followed: Collection[str]) -> Iterator[Fix]:
         """Of what comes within `care_m`, and of the ids that are in `followed` as the reading goes on."""

@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from graph_service import BadInput, NotFound
+from graph_service.api.schema import schema
 
 START = 1_700_000_000
 ZONES = [
@@ -68,6 +69,16 @@ def test_still_things_visit_too(site):
     assert visits_of(site, "shelf") == [(None, None, None, "inside")]
 
 
+def test_a_later_layout_moves_things_though_the_clock_stands_still(world, table):
+    world.add_zones(ZONES)
+    world.load(table([{"id": "shelf", "label": "shelf", "x": 1, "y": 1}]))
+    assert visits_of(world, "shelf") == [(None, None, None, "inside")]
+    world.load(table(track("ann", [1, 2])))
+    world.load(table([{"id": "shelf", "label": "shelf", "x": 9, "y": 1}]), since=START + 60)
+    assert visits_of(world, "shelf") == [(None, 60, None, "left")]
+    assert visits_of(world, "ann") == [(0, None, 0.5, "inside")]
+
+
 def test_a_period_cuts_the_visits_that_overlap_it(site):
     assert visits_of(site, "through", START + 1, START + 4) == [(None, 2, 1, "left")]
     assert visits_of(site, "crate", START + 7, START + 9) == [(None, None, 2, "inside")]
@@ -104,8 +115,6 @@ def test_a_wrong_name_is_not_an_empty_list(site):
 
 
 def test_the_commands_and_graphql_agree(site, groundgraph):
-    from graph_service.api.schema import schema
-
     query = """query ($name: String!) { world(name: $name) {
       visits(zone: "cage", entity: "crate") { id label zone entered left seconds ending }
       crossings(line: "gate") { id label line time direction } } }"""
