@@ -7,8 +7,8 @@ CASE
   THEN -1e9
   ELSE head([sides IN head([edges IN [zone.edges] | [[i IN range(0, size(edges) - 4, 4) |
       [edges[i] - box[X], edges[i + 1] - box[Y], edges[i + 2] - edges[i], edges[i + 3] - edges[i + 1], edges[i + 3] - box[Y]]]]]) |
-    // It is inside if a ray towards +x crosses an odd number of sides.
-    (2 * (size([s IN sides WHERE (s[1] > 0) <> (s[4] > 0) AND s[0] - s[1] * s[2] / s[3] > 0]) % 2) - 1)
+    // It is inside if a ray towards +x crosses an odd number of sides. Adding 0.0 turns -0.0, which compares as less, into 0.0.
+    0.0 + (2 * (size([s IN sides WHERE (s[1] > 0) <> (s[4] > 0) AND s[0] - s[1] * s[2] / s[3] > 0]) % 2) - 1)
     * floor(0.5 + GAP_STEPS_PER_M * sqrt(reduce(least = 1e300, squared IN [s IN sides |
         head([t IN [along IN [-(s[0] * s[2] + s[1] * s[3]) / (s[2] * s[2] + s[3] * s[3])] |
             CASE WHEN along < 0 THEN 0.0 WHEN along > 1 THEN 1.0 ELSE along END] |

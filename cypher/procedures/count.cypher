@@ -2,5 +2,5 @@
 // How many entities are present, by stored label.
 // include moment
 // include labels
-// include everything
-RETURN other.label AS label, count(*) AS count ORDER BY label
+// include tallies
+RETURN label, count ORDER BY label

@@ -1,6 +1,8 @@
 """Works out walking distances and route widths for the present layout, for Cypher to compare."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +16,7 @@ from graph_service.scene.editor import Editor
 from graph_service.scene.entity import Entity
 from graph_service.scene.scene import Scene
 from graph_service.scene.world_record import WorldRecord
+from perception.observation import Vector
 
 _WALKED_THROUGH = frozenset(
     ("floor", "ceiling", "door", "exit", "doorway", "doorframe", "door frame", "stair", "rug", "carpet", "mat")
@@ -31,23 +34,25 @@ def refresh_measures(editor: Editor, world: WorldRecord) -> None:
         for each in things.values()
         if not meaning(each.label).moves and _WALKED_THROUGH.isdisjoint(meaning(each.label).terms)
     ]
-    measures = [row for test in tests for row in _measured(test, things, layout)]
+    # An obstacle that is given as a point may be anything up to its usual size, turned any way.
+    at_worst = [_at_usual_size(each, meaning(each.label).size) for each in layout]
+    measures = [row for test in tests for row in _measured(test, things, layout, at_worst)]
     editor.change(world.name, partial(_store, measures, bool(tests), (world.layout_serial, world.rules_serial)))
 
 
-def _measured(test: Row, things: dict[str, Entity], layout: list[Entity]) -> Iterator[list[Any]]:
+def _measured(test: Row, things: dict[str, Entity], best: list[Entity], worst: list[Entity]) -> Iterator[list[Any]]:
     subjects = [things[each] for each in test["subjects"] if each in things]
 
-    def spans(least_value: float) -> dict[str, Span]:
+    def spans(layout: list[Entity], least_value: float) -> dict[str, Span]:
         targets = [things[each] for each, value in test["targets"] if value >= least_value and each in things]
         if test["kind"] == "walk":
             return walking_distances(layout, subjects, targets, limit_m=test["limit"])
         along = shapely.union_all([shape(orjson.loads(each)) for each in test["along"]]) if test["along"] else None
         return free_widths(layout, subjects, targets, limit_m=test["limit"], along=along)
 
-    # A target that may or may not be what the rule asks for widens the span both ways.
-    sure = spans(1.0)
-    perhaps = spans(0.5) if any(value == 0.5 for _, value in test["targets"]) else sure
+    # A target that may or may not be what the rule asks for widens the span, as a point for an obstacle does.
+    sure = spans(worst, 1.0)
+    perhaps = spans(best, 0.5) if best != worst or any(value == 0.5 for _, value in test["targets"]) else sure
     for entity_id, span in sure.items():
         yield [
             test["number"],
@@ -55,6 +60,13 @@ def _measured(test: Row, things: dict[str, Entity], layout: list[Entity]) -> Ite
             min(span.low, perhaps[entity_id].low),
             max(span.high, perhaps[entity_id].high),
         ]
+
+
+def _at_usual_size(obstacle: Entity, usual: Vector | None) -> Entity:
+    if usual is None or any(obstacle.size):
+        return obstacle
+    (x, y, z), across = obstacle.position, math.hypot(usual[0], usual[1])
+    return replace(obstacle, position=(x, y, max(z, usual[2] / 2)), size=(across, across, usual[2]))
 
 
 def _store(

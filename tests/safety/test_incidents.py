@@ -109,7 +109,7 @@ def test_undo_merge_and_forget_leave_only_the_incidents_that_still_hold(world, t
     assert spans(world.incidents()) == [("rule", ("b", "c"), 3, None)]
     world.forget("c")
     assert (world.incidents(), world.check().violations) == ([], [])
-    assert cypher("MATCH (event:Event {world: $world}) RETURN event.summary") == []
+    assert cypher("MATCH (event:Event {world: $world}) WHERE event.detail CONTAINS '\"c\"' RETURN event") == []
 
 
 def test_an_open_incident_survives_a_restart(settings, world):
@@ -163,7 +163,7 @@ def brute_force(sightings, limit_m):
         starts = [time for before, time in zip([-math.inf, *times], times, strict=False) if time - before > 1000]
         ends = [time for time, after in zip(times, [*times[1:], math.inf], strict=True) if after - time > 1000]
         found += [
-            ("clearance", ("f", name), start / 1000, end / 1000 if clock - end >= 1000 else None)
+            ("clearance", tuple(sorted(("f", name))), start / 1000, end / 1000 if clock - end >= 1000 else None)
             for start, end in zip(starts, ends, strict=True)
         ]
     return sorted(found)

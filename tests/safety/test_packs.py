@@ -163,6 +163,12 @@ def test_a_scene_has_its_outcome_as_kept_and_in_the_past(world, table, name, exp
     )
 
 
+def test_a_pallet_given_as_a_point_in_the_only_doorway_does_not_read_as_clear(world, table):
+    world.add_rules([RULES["exit-access-width"]])
+    world.load(table([*doorway(1.2), point("pallet", "pallet", 5)]))
+    assert [each.entities for each in world.check().unknown] == [["bench"]]
+
+
 def test_a_pack_leaves_out_the_rules_for_zones_that_the_site_lacks(world):
     world.add_zones([rectangle("dock", 0, 0, 5, 5)])
     added = world.add_pack("warehouse")
