@@ -1,4 +1,4 @@
-"""Settings, read from the environment. docs/settings.md describes each."""
+"""Settings, read from the environment. docs/commands.md describes each."""
 
 import os
 from dataclasses import dataclass, field
