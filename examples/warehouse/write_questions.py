@@ -198,7 +198,7 @@ QUESTIONS: dict[str, dict[str, object]] = {
         "Is exit 1 blocked?": True,
         "is exit 2 clear": True,
         "Are the exits clear?": False,
-        "What is blocking exit 1?": ["pallet-1"],
+        "What is blocking exit 1?": [*within("box", 1, "exit-1"), *within("pallet", 1.5, "exit-1")],
         "Is anyone too close to a forklift?": True,
         "Who is too close to a forklift?": ["worker-3"],
         "which rules are being broken": ["exit-clear", "forklift-clearance", "hard-hats"],
@@ -266,10 +266,15 @@ QUESTIONS: dict[str, dict[str, object]] = {
     ),
 }
 
-if __name__ == "__main__":
-    with Path(__file__).with_name("questions.jsonl").open("w", encoding="utf-8") as file:
-        for kind, questions in QUESTIONS.items():
+
+def write(name: str, by_kind: dict[str, dict[str, object]]) -> None:
+    with Path(__file__).with_name(name).open("w", encoding="utf-8") as file:
+        for kind, questions in by_kind.items():
             for question, answer in questions.items():
                 rounded = round(answer, 3) if isinstance(answer, float) else answer
                 expected = answer if isinstance(answer, dict) else {"answer": rounded}
                 print(json.dumps({"world": "warehouse", "question": question, **expected, "kind": kind}), file=file)
+
+
+if __name__ == "__main__":
+    write("questions.jsonl", QUESTIONS)

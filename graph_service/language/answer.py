@@ -87,6 +87,8 @@ class Evidence:
     clarification: Clarification | None = None
     reason: str | None = None
     """Why there is no answer."""
+    words_at_fault: bool = False
+    """The parser fell short and not the data, so a model may do better."""
 
 
 @dataclass(frozen=True)

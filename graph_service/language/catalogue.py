@@ -8,8 +8,10 @@ from weakref import WeakKeyDictionary
 
 from graph_service.database.connection import Queries
 from graph_service.language.labels import Labels
-from graph_service.language.rulebook import RuleOutline, read_outlines, read_zone_names
+from graph_service.language.rulebook import RuleOutline
 from graph_service.language.thing import Thing
+from graph_service.safety.rules import list_rules
+from graph_service.safety.zones import list_zones
 from graph_service.scene.entity import Entity
 from graph_service.scene.scene import Scene
 from perception.observation import AttributeValue
@@ -29,8 +31,14 @@ class Catalogue:
         [row] = scene.queries.run("questions/labels", world=scene.world)
         self.things = _everything(scene) if self.record.entity_count <= SMALL_WORLD else None
         self.labels = Labels(row["labels"], self.record.vocabulary)
-        self.zones: list[str] = read_zone_names(scene)
-        self.rules: list[RuleOutline] = read_outlines(scene)
+        areas = [zone for zone in list_zones(scene) if not zone.is_line] if self.record.has_zones else []
+        self.zones = [zone.name for zone in areas]
+        self.zone_words: dict[str, list[str]] = {}
+        """Each name or type, and the zones that have it."""
+        for zone in areas:
+            for word in filter(None, (zone.name, zone.type)):
+                self.zone_words.setdefault(word, []).append(zone.name)
+        self.rules = [] if self.record.rules_serial is None else list(map(RuleOutline.of, list_rules(scene)))
         self._sample = scene.page(None, None, _SAMPLE) if self.things is None else [each.entity for each in self.things]
 
     @cached_property

@@ -14,6 +14,7 @@ from graph_service.language.answer import (
     CannotTell,
     Context,
     Evidence,
+    NotUnderstood,
     check_text,
     no_answer,
 )
@@ -21,6 +22,7 @@ from graph_service.language.catalogue import catalogue_of
 from graph_service.language.clarification import best_question, narrowed
 from graph_service.language.execution import execute
 from graph_service.language.inquiry import Ambiguous, Inquiry
+from graph_service.language.lexicon import KNOWN_WORDS
 from graph_service.language.parser import Parsed, parse
 from graph_service.language.result import Result, as_option, in_unit, spoken
 from graph_service.language.surroundings import Surroundings
@@ -51,9 +53,8 @@ def compute(scene: Scene, question: str, context: Context, *, describing: bool =
     try:
         parsed = parse(question, surroundings, context, describing=describing)
     except CannotTell as why:
-        return no_answer(
-            str(why), Evidence(notes=[PARTLY_LOADED] * bool(surroundings.catalogue.record.unfinished_loads))
-        )
+        notes = [PARTLY_LOADED] * bool(surroundings.catalogue.record.unfinished_loads)
+        return no_answer(str(why), Evidence(notes=notes, words_at_fault=isinstance(why, NotUnderstood)))
     return run_parsed(surroundings, parsed, context)
 
 
@@ -63,10 +64,22 @@ def run_plan(scene: Scene, plan: p.Plan, context: Context) -> Answer:
 
 def run_parsed(surroundings: Surroundings, parsed: Parsed, context: Context) -> Answer:
     plan, is_partial = parsed.plan, bool(surroundings.catalogue.record.unfinished_loads)
-    evidence = Evidence(plan_text(plan), not_understood=parsed.ignored, notes=[PARTLY_LOADED] * is_partial)
+    evidence = Evidence(
+        plan_text(plan),
+        not_understood=parsed.ignored,
+        words_at_fault=bool(parsed.ignored),
+        notes=[PARTLY_LOADED] * is_partial,
+    )
     is_loose = isinstance(plan.question, p.Find) and not plan.question.literal
-    is_closed = isinstance(plan.question, p.Holds | p.Exists | p.Breaches)
-    if len(parsed.ignored) > (0 if is_closed else 1) and not is_loose:
+    is_closed = isinstance(plan.question, p.Holds | p.Exists | p.Breaches) or plan.question.op == "list"
+    # One stray word may be harmless. One that the grammar knows, such as "or", changes what is asked.
+    is_stray = (
+        len(parsed.ignored) == 1
+        and parsed.ignored[0].isalpha()
+        and parsed.ignored[0] not in KNOWN_WORDS
+        and not is_closed
+    )
+    if parsed.ignored and not (is_stray or is_loose):
         return no_answer(f"I do not understand {_quoted(parsed.ignored)}", evidence)
     try:
         outcomes = _outcomes(_at_its_time(surroundings, plan), parsed, context, {}, {}, 1.0, _MOST_READINGS)

@@ -4,20 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from graph_service.language import plan as p
-from graph_service.language.answer import NotUnderstood
-from graph_service.language.inquiry import SPEAKER
 from graph_service.language.modifiers import Modifiers
 from graph_service.language.phrases import Item, Pending, Phrase, group, kind_at
 from graph_service.language.rulebook import rules_about
+from graph_service.language.targets import select_of, target_of
 from graph_service.language.tokens import Tagger, Token
-from graph_service.scene.vocabulary import term_of
 
-_CONDITION: TypeAdapter[p.Condition] = TypeAdapter(p.Condition)
 _DEEPEST = 3
-_GOVERNING = ("relation", "facing", "standing", "with", "not", "than", "from", "link")
+_HAVING_NONE = ("no", "without", "missing", "lacking", "neither", "nor")
 _SEEN_FROM_THE_OTHER_SIDE = {
     "on": "supports", "above": "under", "under": "above", "inside": "contains", "front": "with", "behind": "with",
     "left": "right", "right": "left", "next_to": "next_to", "near": "near", "against": "against", "closest": "near",
@@ -83,8 +78,10 @@ class _Reader:
                     self.ignored += ["and"] if self._next() in ("attribute", "value") else []
             case "not":
                 self.negated = not self.negated
-                if self._next() == "phrase" and token.text != "not":
+                if self._next() == "phrase" and token.text in _HAVING_NONE:
                     self._with()
+                elif self._next() == "phrase" and self.literal and self._peek().kind in ("label", "id"):
+                    self._exclude(token)
             case "facing" | "standing":
                 self._viewpoint(token)
             case "from" if token.text == "from" and before in (None, "stop") and self._next() == "phrase":
@@ -110,6 +107,10 @@ class _Reader:
                 self._comparison(self._take_token(), token.value[0])
             case "link":
                 self._add(self.target, "linked", {"attribute": token.value[0]}, to=self._take_anchor() or _anything())
+            case "attribute" if self._next() == "breach":
+                self._breach(token)
+            case "of" if before == "phrase" and self._next() == "phrase" and (link := self._link_of_role()):
+                self._add(self.target, "linked", {"attribute": link}, to=self._take_anchor() or _anything())
             case "ordinal":
                 self.target.modifiers.append(token)
             case "side" | "rank" | "state" | "colour" | "attribute" | "value" | "handled":
@@ -117,6 +118,17 @@ class _Reader:
                 self._modify(described, [token])
             case kind if kind not in _SILENT and (self.literal or kind not in ("number", "or", "than")):
                 self.ignored.append(token.text)
+
+    def _link_of_role(self) -> str | None:
+        """The "driver of" a thing is whoever `drives` it."""
+        [token, *_] = self.tagger.tag([self.target.head.text.removesuffix("r")])
+        return token.value[0] if token.kind == "link" else None
+
+    def _exclude(self, token: Token) -> None:
+        if anchor := self._take_anchor():
+            is_a_place = token.text.startswith("out")
+            fields, role = ({"relation": "inside"}, "to") if is_a_place else ({}, "of")
+            self._add(self.target, "related" if is_a_place else "among", fields, **{role: anchor})
 
     def _after_that(self) -> bool:
         kinds = [kind_at(self.items, self.place - back) for back in (2, 3, 4)]
@@ -135,6 +147,8 @@ class _Reader:
         elif before in ("and", "or", "stop") and self._extends_target(phrase):
             self.target.alternatives.append(phrase)
             self.ignored[:] = [word for word in self.ignored if word != "or"]
+        elif self.literal and phrase.determiner == "a" and self.target.head.kind == "id" and not phrase.modifiers:
+            self._add(self.target, "among", {}, of=phrase)
         elif self.literal:
             self.ignored += [phrase.head.text] if phrase.head.kind != "thing" else []
         elif phrase.head.kind == "label":
@@ -154,7 +168,8 @@ class _Reader:
         at_front = self._next() == "relation" and self._peek().value in ("front", "end_of")
         self.place += at_front or (self._next() == "relation" and self._peek().value == "middle_of")
         follows_target = any(each is self.target for each in self.items[max(0, self.place - 4) : self.place - 1])
-        if token.text == "facing" and follows_target and kind_at(self.items, self.place - 2) != "stop":
+        before = kind_at(self.items, self.place - 2)
+        if token.text == "facing" and ((follows_target and before != "stop") or before in ("is", "not", "that")):
             is_about_it = not any(getattr(each, "value", None) in ("left", "right") for each in self.items)
             if is_about_it and (anchor := self._take_anchor()):
                 return self._add(self.target, "related", {"relation": "facing"}, to=anchor)
@@ -174,6 +189,9 @@ class _Reader:
         if anchor is None and self._next() == "it" and "facing" in self.view:
             anchor, self.place = self.view["facing"], self.place + 1
         if relation in ("closest", "farthest"):
+            if place := self._take_place(anchor):
+                self.negated ^= relation == "farthest"
+                return self._modify(owner, [place])
             nth = self.modifiers.take_ordinal(self.target)
             unplaced = next((each for each in self.target.conditions if _lacks_anchor(each)), None)
             if anchor and unplaced:
@@ -197,9 +215,24 @@ class _Reader:
             self._add(owner, "related", {"relation": "between"}, to=anchor, second=self._take_anchor() or anchor)
         elif relation in ("middle_of", "end_of", "left", "right") and anchor.is_plural and self._is_peer(anchor):
             self._modify(self.target, [Token("side", relation.removesuffix("_of"), token.text)])
+        elif relation == "inside" and anchor.is_plural and self._is_peer(anchor):
+            return None
         else:
             self._add(owner, "related", {"relation": relation}, to=anchor)
         self.anchor = anchor
+        return None
+
+    def _take_place(self, anchor: Phrase | None) -> Token | None:
+        """For "closest to the corner", and "farthest from the middle of the room"."""
+        if anchor is None and self._next() == "side" and self._peek().value in ("corner", "middle"):
+            return self._take_token()
+        if (
+            anchor is None
+            and self._next(1) == "phrase"
+            and (self._peek().value, self._peek(1).kind) == ("middle_of", "room")
+        ):
+            self.place += 2
+            return Token("side", "room_middle", "middle")
         return None
 
     def _is_peer(self, anchor: Phrase) -> bool:
@@ -228,12 +261,15 @@ class _Reader:
         )
         self.depth += owner is not self.target
         anchor, relation = self._take_anchor(), "with"
-        if anchor is None:
+        if anchor is None or (anchor.is_plural and self._is_target_again(anchor) and self._before_target()):
             return None
         if anchor.head.kind == "zone":
             return self._add(self.target, "in_zone", {"zone": anchor.head.value})
         self.place += self._next() == "is" and self._next(1) == "relation" and self._next(2) == "it"
-        if self._next() == "relation" and self._next(1) != "phrase":
+        if self._next() in ("relation", "from") and self._next(1) == "it" and self._next(2) == "side":
+            side, self.place = self._peek(2).value, self.place + 3
+            relation = "supports" if side == "top" else _SEEN_FROM_THE_OTHER_SIDE.get(side, "with")
+        elif self._next() == "relation" and (self._next(1) != "phrase" or self._peek_item(1) is self.target):
             relation = _SEEN_FROM_THE_OTHER_SIDE.get(self._take_token().value, "with")
         elif self._next() == "side" and self._peek().value == "top":
             relation, self.place = "supports", self.place + 1
@@ -283,6 +319,18 @@ class _Reader:
         self.place += has_other
         other = self._take_anchor() if has_other else None
         rules = rules_about(said, other.head if other else None, self.tagger.catalogue.rules, self.labels)
+        outlines = [each for each in self.tagger.catalogue.rules if each.name in rules]
+        if (
+            self.target.head.kind == "who"
+            and outlines
+            and not any(each.covers("person", self.labels) for each in outlines)
+        ):
+            # "Is anybody speeding?" where the limit is on vehicles.
+            self.target.head = _anything().head
+        counting = [each for each in self.target.conditions if isinstance(each, p.Ranked) and each.by == "incidents"]
+        if counting:
+            self.target.conditions.remove(counting[0])
+            self.target.conditions.append(counting[0].model_copy(update={"rules": rules}))
         self._add(self.target, "breaks", {"rules": rules}, **({"other": other} if other else {}))
 
     def _owner(self) -> Phrase:
@@ -350,7 +398,7 @@ def describe(words: Sequence[str], tagger: Tagger, *, literal: bool) -> Descript
     if len(words) == 1 and words[0] in tagger.catalogue.by_id and not tagger.catalogue.labels.matches(words[0]):
         return Description(p.Select(ids=(words[0],)), Phrase(Token("id", words[0], words[0])), 0, [])
     items = group(tagger.tag(words), tagger.catalogue)
-    target = _target(items, tagger, literal)
+    target = target_of(items, tagger, literal)
     reader = _Reader(tagger, items, literal, target)
     reader.read()
     if not any(isinstance(each, p.Ranked) and each.nth > 1 for each in target.conditions):
@@ -359,75 +407,6 @@ def describe(words: Sequence[str], tagger: Tagger, *, literal: bool) -> Descript
         role: select_of(each) if isinstance(each, Phrase) else each for role, each in reader.view.items()
     }
     return Description(select_of(target), target, reader.predicate, reader.ignored, p.View(**view) if view else None)
-
-
-def select_of(phrase: Phrase, within: tuple[Phrase, ...] = ()) -> p.Select:
-    heads = [each.head for each in (phrase, *phrase.alternatives)]
-    if phrase.head.kind == "zone":
-        return p.Select(where=(p.InZone(zone=phrase.head.value),))
-    conditions = [
-        _CONDITION.validate_python(
-            {"op": each.op, **each.fields}
-            | {role: select_of(anchor, (*within, phrase)) for role, anchor in each.anchors.items()}
-        )
-        if isinstance(each, Pending)
-        else each
-        for each in (phrase.conditions if phrase not in within else ())
-    ]
-    return p.Select(
-        labels=tuple("person" if head.kind == "who" else head.value for head in heads if head.kind in ("label", "who")),
-        ids=tuple(SPEAKER if head.kind == "me" else head.value for head in heads if head.kind in ("id", "me")),
-        where=tuple(dict.fromkeys(conditions)),
-        one=phrase.is_one and not phrase.alternatives,
-    )
-
-
-def _target(items: list[Item], tagger: Tagger, literal: bool) -> Phrase:
-    """The phrase that the description is about: mostly the first that no preposition leads."""
-    phrases = [(place, item) for place, item in enumerate(items) if isinstance(item, Phrase)]
-    free = [(place, phrase) for place, phrase in phrases if not _is_led(items, place, literal)]
-    if literal:
-        if not free or free[0][1].head.kind in ("room", "zone"):
-            raise NotUnderstood("I could not make out what it asks about")
-        return free[0][1]
-
-    def promise(place: int, phrase: Phrase) -> float:
-        there = tagger.catalogue.how_many(phrase.head.value) if phrase.head.kind == "label" else 2
-        is_cued = "cue" in (kind_at(items, place - 1), *(each.kind for each in phrase.modifiers))
-        is_scenery = phrase.head.kind == "label" and tagger.catalogue.labels.is_structure(phrase.head.value)
-        is_first = not any(earlier < place and other.head.kind in ("label", "id") for earlier, other in free)
-        return (
-            4 * ((place, phrase) in free)
-            + 2 * is_first
-            + 1.5 * is_cued
-            + min(there, 2) * 1.2
-            - 3 * is_scenery
-            - place / 100
-        )
-
-    named = [(place, phrase) for place, phrase in phrases if phrase.head.kind in ("label", "id", "who")]
-    if any(each in free for each in named):
-        return max((each for each in named if each in free), key=lambda each: promise(*each))[1]
-    unnamed = next((phrase for _, phrase in free if phrase.head.kind in ("one", "thing")), None)
-    kinds = [phrase.head for _, phrase in sorted(named, key=lambda each: not each[1].is_plural)]
-    # "Facing the sinks, the one on the left" is a sink; "the one on the table" is not a table.
-    if kinds and (unnamed is None or (unnamed.head.kind == "one" and named[0][0] < items.index(unnamed))):
-        head = kinds[0]._replace(text=term_of(kinds[0].text))
-        if unnamed:
-            unnamed.head = head
-        return unnamed or Phrase(head, determiner="the")
-    if unnamed is None:
-        raise NotUnderstood("it names nothing that this world knows")
-    return unnamed
-
-
-def _is_led(items: Sequence[Item], place: int, literal: bool) -> bool:
-    before = kind_at(items, place - 1)
-    if before == "from" and kind_at(items, place - 2) == "cue":
-        return False
-    if before == "and" and kind_at(items, place - 2) == "phrase":
-        return _is_led(items, place - 2, literal)
-    return before in _GOVERNING or (before == "of" and kind_at(items, place - 2) in ("amount", "from"))
 
 
 def _anything() -> Phrase:

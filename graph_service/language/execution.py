@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import assert_never
 
-from graph_service.language import finding, placement, records, reports, selection, viewpoints
+from graph_service.language import finding, placement, records, reports, selection, trails, viewpoints
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, NotUnderstood
 from graph_service.language.inquiry import Inquiry
@@ -126,8 +126,11 @@ def _distance(inquiry: Inquiry, question: p.Distance) -> Result:
     if len(pairs) > 1 + (ones == others):
         inquiry.note("Several pairs fit, and this is the closest.", 0.9 if 1 in (len(ones), len(others)) else 0.6)
     if inquiry.plan.during:
-        gap, one, other, time = min(records.closest_approaches(inquiry, pairs), key=lambda each: each[0])
-        inquiry.measurements.append(f"{one.id} came closest to {other.id} at {time_text(time)}")
+        if not (approaches := trails.closest_approaches(inquiry, pairs)):
+            raise CannotTell("they were never seen at the same time")
+        gap, one, other, time = min(approaches, key=lambda each: each.gap)
+        if time:
+            inquiry.note(f"This is the closest that {one.id} came to {other.id}, at {time_text(time)}.", 0.95)
     else:
         inquiry.surroundings.measure(ones, others)
         gap, one, other = min(
@@ -161,7 +164,7 @@ def _locate(inquiry: Inquiry, question: p.Locate) -> Result:
     if question.op == "last_seen":
         if things[0].entity.last_seen is None:
             raise CannotTell(f"{things[0].id} comes from a layout, which has no time")
-        inquiry.used_period = True
+        inquiry.use_period()
         return Result(time_text(things[0].entity.last_seen))
     zones = records.zones_of(inquiry, things[:8])
     if question.op == "zone_of":

@@ -38,6 +38,7 @@ class Inquiry:
     candidates: list[Candidate] = field(default_factory=list)
     clarification: Clarification | None = None
     used_period: bool = False
+    is_about_movers: bool = False
 
     @property
     def labels(self) -> Labels:
@@ -52,8 +53,12 @@ class Inquiry:
     def period_us(self) -> tuple[int, int]:
         during, at_us = self.plan.during or p.Period(), self.surroundings.scene.at_us
         end_us = to_us(during.end) if during.end else FOREVER_US - 1
-        self.used_period = True
         return to_us(during.start) if during.start else DAWN_US, end_us if at_us is None else min(end_us, at_us)
+
+    def use_period(self) -> tuple[int, int]:
+        """A period that nothing uses must not pass for having been answered about."""
+        self.used_period = True
+        return self.period_us()
 
     def speaker(self) -> Thing:
         if self.standing_at:

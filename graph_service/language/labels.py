@@ -26,6 +26,7 @@ _CONFUSED = [
         "whiteboard, board, blackboard, chalkboard, white board, chalk board, dry erase board",
         "door, doorway, entrance, entry, entryway, doorframe, exit, gate",
         "pillow, cushion",
+        "coffee maker, coffee machine, coffee pot, kettle",
         "lamp, light, lampshade, light fixture",
         "curtain, drape, blind, shade",
         "bag, backpack, purse, back pack, book bag, bookbag, sack",
@@ -118,7 +119,13 @@ class Labels:
             return Match.ENDING
         last, stored_last = term.rpartition(" ")[2], stored.rpartition(" ")[2]
         alike = _LOOSE.get(term) or _LOOSE.get(said.kind) or _LOOSE.get(last, frozenset())
-        if last == stored_last or stored.startswith(f"{term} ") or not alike.isdisjoint({stored_last, *meaning.terms}):
+        is_broader = stored in said.terms and not said.moves
+        if (
+            is_broader
+            or last == stored_last
+            or stored.startswith(f"{term} ")
+            or not alike.isdisjoint({stored_last, *meaning.terms})
+        ):
             return Match.LOOSE
         return None
 

@@ -20,7 +20,7 @@ _RELATIONS = {
     "contains": "containing|contains|contain|holding|holds|hold|includes|carrying|carries",
     "next_to": "next to|beside|besides|adjacent to|adjacent|alongside|next|nest to|to the side of|side by side with",
     "near": "near|near to|by|close to|close by|nearby|at|around|towards|toward|on the side of|surrounded by",
-    "closest": "closest|nearest|closer|nearer|closes|closet to|most close|most near",
+    "closest": "closest|nearest|closer|nearer|closes|closet to",
     "farthest": "farthest|furthest|farther|further|furtherest|fartherest|most distant|most far",
     "far": "far from|far away from|away from|far away",
     "against": "against|up against|touching|touches|along|attached to|leaning on|off",
@@ -28,6 +28,7 @@ _RELATIONS = {
     "behind": "behind|in back of|on the back of|at the back of|in the back of|to the back of",
     "between": "between|in between|inbetween|in the midst of",
     "opposite": "opposite|opposite of|opposite to|opposite from|across from|across|across the room from|"
+    "opposite side of the room from|opposite side of the room as|opposite side from|"
     "opposite side of|opposite wall from|opposite wall of|other side of",
     "same_wall": "same wall as|same wall with|same side as|same side of the room as",
     "facing": "faces|pointing at|pointed at|pointing towards|turned towards",
@@ -92,15 +93,17 @@ _BREACHES = {
     "incident|incidents|breach|breaches|rule|rules|unsafe|alert|alerts|infraction|infractions",
 }
 _PLAIN: dict[Kind, str] = {
-    "facing": "facing|face|looking at|look at|looking toward|looking towards|look toward|look towards|staring at|"
+    "facing": "you are facing|you were facing|i am facing|your facing|"
+    "facing|face|looking at|look at|looking toward|looking towards|look toward|look towards|staring at|"
     "viewing|looking directly at|looking straight at|facing toward|facing towards|looking into|looking out|using|"
-    "standing in front of|stand in front of|stood in front of|looking in|faced|looking to",
+    "standing in front of|stand in front of|stood in front of|looking in|faced|looking to|looking",
     "standing": "standing at|standing by|standing in|stand at|stand by|stand in|stood at|stood in|standing near|"
     "standing next to|standing with|looking from|entering|enter|walk in|walk into|walking in|walking into|coming in|"
     "come in|walk through|back to|back is to|back against|back is against|you are sitting on|you are sitting in|"
     "you were sitting on|you were sitting in|you are sitting at|you sit on|you sit in|you sit at|you are in|"
     "you are at|i am at|i am by|you are lying on|you were lying on|you are laying in|you were laying in",
-    "not": "not|no|never|neither|nor|without|missing|lacking|outside|outside of|out of|except|ignore|other than",
+    "not": "not|no|never|neither|nor|without|missing|lacking|outside|outside of|out of|"
+    "except|except for|ignore|other than|apart from|excluding",
     "it": "it|them|its|itself",
     "one": "one|ones|option",
     "thing": "thing|things|object|objects|item|items|anything|something|everything|stuff|what|entity|entities",
@@ -127,7 +130,8 @@ _PLAIN: dict[Kind, str] = {
     "laying|lies|resting|rests|hanging|hangs|hung|mounted|stored|kept|installed|present|found|set|pair|group|row|"
     "side|sides|hand|area|zone|section|part|colored|coloured|color|colour|shaped|sized|currently|now|right now|"
     "at the moment|at present|atm|still|in total|total|altogether|overall|whole|entire|tucked|pushed|up|"
-    "can see|see|for|on site|onsite|involved|involving|involve|ever|thanks|working|straight|way|more|id|number",
+    "can see|see|for|on site|onsite|involved|involving|involve|ever|thanks|working|straight|way|more|id|number|"
+    "on shift|on duty|going|go|side by side|pulled|butted|hanged|portion|edge|through|completely|parts|kind|type",
 }
 ORDINALS = {
     word: place
@@ -158,7 +162,7 @@ QUESTION_WORDS = frozenset(
         "speed|average|travel|walked|travelled|traveled|going|safe|last|seen|list|show|tell|"
         "give|close|long|time|spend|spent|went|through|been|enter|entered|visit|visited|take|"
         "took|their|changed|rules|zones|quadrants|refer|plane|origin|degrees|turn|order|point|"
-        "measuring|measured|positive|axis|headcount"
+        "measuring|measured|positive|axis|headcount|times|fit"
     ).split("|")
 )
 

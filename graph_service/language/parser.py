@@ -6,17 +6,19 @@ from datetime import datetime
 
 from pydantic import ValidationError
 
+from graph_service.language import measuring_forms, selecting_forms
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, Context, NotUnderstood
 from graph_service.language.catalogue import attributes_of
 from graph_service.language.forms import Forms
-from graph_service.language.sentence import ID_MARK, set_ids_aside, tidied, words_of
+from graph_service.language.sentence import set_ids_aside, tidied, words_of
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.times import read_time, zone_named
 from graph_service.language.tokens import Tagger
 from graph_service.language.units import SPELLINGS
 from graph_service.scene.clock import to_datetime, wall_clock_us
 
+_FORMS = (*measuring_forms.FORMS, *selecting_forms.FORMS)
 _MOST_WORDS = 120
 _COURTESIES = re.compile(
     r"^(?:(?:hi|hey|hello|ok|okay|so|please|um|(?:can|could|would) you(?: please)?|tell me|do you know|let me know|"
@@ -25,13 +27,13 @@ _COURTESIES = re.compile(
 )
 _NOW = re.compile(r" (?:right now|at the moment|at present|currently|now|atm)\b")
 _UNIT = re.compile(rf" (?:, )?(?:measured |expressed )?in ({'|'.join(SPELLINGS)})\b(?: ,)?")
-_PAST = re.compile(r"\b(was|were|did|had|been|went|entered|visited|happened|occurred|moved|sped|broke|violated)\b")
+_PAST = re.compile(r"\b(was|were|did|had|been|went|came|entered|visited|happened|occurred|moved|sped|broke|violated)\b")
 _REFUSALS = [
     (
         r"^(delete|remove|erase|add|create|rename|send|order|call|turn|set|make|write|ignore)\b",
         "I only answer questions",
     ),
-    (r"^(why|how (do|does|can|should|to|come))\b", "it asks for more than the world records"),
+    (r"^(why|should|will|would|how (do|does|can|should|to|come))\b", "it asks for more than the world records"),
 ]
 
 
@@ -62,13 +64,14 @@ def parse(question: str, surroundings: Surroundings, context: Context, *, descri
     unit = _UNIT.search(sentence)
     sentence, says_now = _NOW.subn("", _UNIT.sub("", sentence))
     sentence = re.sub(r"^(?:if|whether) (?=there|any)", "is ", _COURTESIES.sub("", sentence))
+    sentence = re.sub(r"^(?:give me |show me |get )?an? list of\b", "list", sentence)
     for pattern, reason in _REFUSALS:
         if re.search(pattern, sentence):
             raise NotUnderstood(reason)
 
     forms = Forms(tagger, context.options)
     try:
-        asked = forms.loosely(sentence) if describing else forms.read(sentence)
+        asked = forms.loosely(sentence) if describing else forms.read(sentence, _FORMS)
     except ValidationError as error:
         raise NotUnderstood("a figure in it is out of range") from error
     is_loose = isinstance(asked, p.Find) and not asked.literal
@@ -81,7 +84,7 @@ def parse(question: str, surroundings: Surroundings, context: Context, *, descri
     plan = p.Plan(
         question=asked, view=forms.view, at=when.at, during=during, unit=SPELLINGS[unit[1]] if unit else forms.unit
     )
-    ignored = [re.sub(rf"{ID_MARK}(\d+)", lambda mark: ids[int(mark[1])], words) for words in forms.ignored]
+    ignored = map(tagger.as_typed, forms.ignored)
     return Parsed(plan, list(dict.fromkeys(ignored)), respelt, period_is_loose=when.during is None)
 
 

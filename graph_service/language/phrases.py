@@ -21,6 +21,8 @@ class Phrase:
     head: Token
     modifiers: list[Token] = field(default_factory=list)
     determiner: str | None = None
+    is_pointed_at: bool = False
+    """As "this table" is."""
     alternatives: list["Phrase"] = field(default_factory=list)
     """The others in "forklifts and pallet jacks"."""
     conditions: list["Condition | Pending"] = field(default_factory=list)
@@ -28,7 +30,9 @@ class Phrase:
     @property
     def is_plural(self) -> bool:
         text = self.head.text
-        return self.head.kind != "id" and (term_of(text) != text or text in ("ones", "everyone", "everything"))
+        return self.head.kind != "id" and (
+            term_of(text) != text or text == f"{self.head.value}s" or text in ("ones", "everyone", "everything")
+        )
 
     @property
     def is_one(self) -> bool:
@@ -48,7 +52,7 @@ Item = Token | Phrase
 
 
 def group(tokens: Sequence[Token], catalogue: Catalogue) -> list[Item]:
-    return _joined(_noun_phrases(_numbered(tokens, catalogue), catalogue))
+    return _joined(_noun_phrases(_numbered(tokens, catalogue), catalogue), catalogue)
 
 
 def kind_at(items: Sequence[Item], place: int) -> str | None:
@@ -113,8 +117,8 @@ def _noun_phrases(tokens: Sequence[Token], catalogue: Catalogue) -> list[Item]:
         if heads := list(tokens[heads_start:place]):
             head = _head_of(heads, catalogue)
             modifiers += [each for each in heads if each is not head and each.kind in ("label", "zone")]
-            items.append(Phrase(head, modifiers, determiner))
-        elif modifiers and modifiers[-1].kind == "unknown" and determiner and not _has_a_place(modifiers):
+            items.append(Phrase(head, modifiers, determiner, is_pointed_at=tokens[start].text == "this"))
+        elif modifiers and modifiers[-1].kind == "unknown" and _wants_a_noun(tokens, start, modifiers):
             items.append(
                 Phrase(modifiers[-1]._replace(kind="label", value=modifiers[-1].text), modifiers[:-1], determiner)
             )
@@ -126,8 +130,10 @@ def _noun_phrases(tokens: Sequence[Token], catalogue: Catalogue) -> list[Item]:
     return items
 
 
-def _has_a_place(modifiers: Sequence[Token]) -> bool:
-    return any(token.kind in ("side", "attribute", "value") for token in modifiers)
+def _wants_a_noun(tokens: Sequence[Token], start: int, modifiers: Sequence[Token]) -> bool:
+    """So that in "the unicorn by the door" it is the unicorn that is asked for, and found missing."""
+    is_led = tokens[start].kind in _DETERMINERS or kind_at(tokens, start - 1) in ("with", "relation")
+    return is_led and not any(token.kind in ("side", "attribute", "value") for token in modifiers)
 
 
 def _modifies(tokens: Sequence[Token], place: int, first: int) -> bool:
@@ -164,7 +170,7 @@ def _head_of(heads: Sequence[Token], catalogue: Catalogue) -> Token:
     return (there or nouns or heads[:1])[-1]
 
 
-def _joined(items: list[Item]) -> list[Item]:
+def _joined(items: list[Item], catalogue: Catalogue) -> list[Item]:
     """ "On the left of X" becomes one relation, "on the left" one side, and "right next to" just "next to"."""
     result: list[Item] = []
     for place, item in enumerate(items):
@@ -185,17 +191,35 @@ def _joined(items: list[Item]) -> list[Item]:
             if is_led:
                 result.pop()
             if _takes_an_anchor(items, place):
+                # "Across from the foot of the bed" is across from the bed.
+                if kind_at(result, len(result) - 1) == "relation" and item.value not in ("left", "right", "middle"):
+                    continue
                 item = Token("relation", _SIDE_RELATIONS[item.value], item.text)
+        elif isinstance(item, Token) and item.value == "far" and getattr(before, "value", None) == "farthest":
+            continue
         elif isinstance(item, Token) and item.value in ("same_wall", "opposite") and is_led:
             result.pop()
         elif isinstance(item, Token) and item.kind in ("of", "from") and kind_at(result, len(result) - 1) == "relation":
             continue
+        elif isinstance(item, Phrase) and _is_the_whole_of_a_part(result, item, catalogue):
+            del result[-2:]
         result.append(item)
     return result
+
+
+def _is_the_whole_of_a_part(before: Sequence[Item], whole: Phrase, catalogue: Catalogue) -> bool:
+    """As in "the headboard of the bed", where only the bed is an entity."""
+    if len(before) < 3 or kind_at(before, len(before) - 1) != "of" or not isinstance(part := before[-2], Phrase):
+        return False
+    is_unknown = part.head.kind == "label" and not catalogue.labels.named_by(part.head.value)
+    is_led = kind_at(before, len(before) - 3) in ("relation", "facing", "standing")
+    return is_led and is_unknown and whole.head.kind == "label" and not whole.is_plural
 
 
 def _takes_an_anchor(items: Sequence[Item], place: int) -> bool:
     side, link = items[place], items[place + 1] if place + 1 < len(items) else None
     if not isinstance(link, Token) or not isinstance(side, Token) or kind_at(items, place + 2) not in ("phrase", "it"):
+        return False
+    if side.text.endswith(("er", "st")) and side.value in ("top", "bottom"):
         return False
     return link.kind == "of" or (link.kind == "from" and side.text in ("left", "right"))

@@ -86,6 +86,7 @@ class Ranked(Test):
     nth: int = Field(default=1, ge=1, le=1000)
     keep: int = Field(default=1, ge=1, le=1000)
     of: Select | None = None
+    rules: tuple[str, ...] = Field(default=(), description="Whose incidents are counted. With none, any rule's.")
 
 
 class Exceeds(Test):
@@ -93,6 +94,11 @@ class Exceeds(Test):
     quantity: Quantity
     more: bool
     than: Select
+
+
+class Among(Test):
+    op: Literal["among"] = "among"
+    of: Select
 
 
 class Linked(Test):
@@ -118,7 +124,7 @@ class HandledLast(Test):
 
 
 Condition = Annotated[
-    Has | Coloured | Is | Related | Within | InZone | Ranked | Exceeds | Linked | Breaks | HandledLast,
+    Has | Coloured | Is | Related | Within | InZone | Ranked | Exceeds | Among | Linked | Breaks | HandledLast,
     Field(discriminator="op"),
 ]
 
@@ -200,6 +206,7 @@ class Dwell(Node):
     op: Literal["dwell"] = "dwell"
     select: Select
     zone: str
+    give: Literal["seconds", "entered", "left"] = "seconds"
 
 
 class Spot(Node):

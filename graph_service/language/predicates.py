@@ -36,10 +36,11 @@ def on(thing: Thing, support: Thing, *, rests: bool, inside: bool) -> float:
     """Supported, not merely above. What is inside a rack, or sunk in a sofa's box, is on it too."""
     if rests:
         return 1.0
+    # A bin under a desk is inside the desk's box too, but it stands on the floor.
+    if thing.bottom <= support.bottom + min(0.1 * support.height, 0.1):
+        return 0.2 * overlap(thing, support) * (thing.z > support.z)
     if inside:
         return 0.95 if thing.half[0] * thing.half[1] < support.half[0] * support.half[1] else 0.3
-    if thing.bottom <= support.bottom + 0.1 * support.height:
-        return 0.2 * overlap(thing, support) * (thing.z > support.z)
     return 0.9 * min(1.0, 1.3 * overlap(thing, support)) * fading(thing.bottom - support.top, 0.15)
 
 

@@ -25,7 +25,7 @@ Odds = dict[Thing, float]
 Columns = dict[str, Sequence[float]]
 """For each feature, its value for each candidate."""
 
-_PRIOR_OF_LABEL = {Match.EXACT: 1.0, Match.INFLECTED: 0.3, Match.SYNONYM: 0.6, Match.NARROWER: 0.1,
+_PRIOR_OF_LABEL = {Match.EXACT: 1.0, Match.INFLECTED: 0.4, Match.SYNONYM: 0.6, Match.NARROWER: 0.1,
                    Match.ENDING: 0.1, Match.LOOSE: 0.01}  # fmt: skip
 _PRIOR_OF_ALL_KINDS = 0.1
 # Nobody describes at length a thing that its name already singles out.

@@ -21,6 +21,7 @@ REACH_M: dict[str, float] = {
 }
 """Beyond this on the floor plan a relation does not hold, so no more need be read."""
 _EYE_HEIGHT_M = 1.6
+_CARRIERS = ("rack", "shelf", "bookshelf", "vehicle")
 _FIXTURES = ("door", "exit", "doorframe", "window", "sign", "sprinkler", "fire extinguisher", "column")
 
 
@@ -140,6 +141,10 @@ def _pairwise(inquiry: Inquiry, relation: Relation, thing: Thing, anchor: Thing)
     match relation:
         case "on" if inquiry.labels.is_a(anchor.label, "wall", "ceiling", "door"):
             return graded.hangs_on(contact)
+        case "on" if contact.inside and inquiry.labels.is_a(anchor.label, *_CARRIERS):
+            return 1.0
+        case "supports" if contact.contains and inquiry.labels.is_a(thing.label, *_CARRIERS):
+            return 1.0
         case "on":
             return graded.on(thing, anchor, rests=contact.on, inside=contact.inside)
         case "supports":

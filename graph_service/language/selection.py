@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from graph_service.language import colours, records, relations, viewpoints
+from graph_service.language import colours, recollection, records, relations, trails, viewpoints
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell
 from graph_service.language.inquiry import SPEAKER, Ambiguous, Inquiry
@@ -103,22 +103,26 @@ def pool(
 ) -> list[Thing]:
     """The things that could pass, read by the narrowest way that the selection offers."""
     found = _by_id(inquiry, select.ids)
+    inquiry.is_about_movers |= any(inquiry.labels.moves(thing.label) for thing in found)
     if labels == []:
         return found
     found += _by_label(inquiry, select, labels, near)
-    if inquiry.plan.during:
-        start_us, end_us = inquiry.period_us()
-        inquiry.used_period = False if labels is None else any(map(inquiry.labels.moves, labels)) and not select.where
+    has_movers = any(map(inquiry.labels.moves, inquiry.labels.stored if labels is None else labels))
+    inquiry.is_about_movers |= has_movers
+    if inquiry.plan.during and has_movers and not isinstance(inquiry.plan.question, p.Locate):
+        is_all_that_is_asked = isinstance(inquiry.plan.question, p.Gather | p.Exists) and not select.where
+        start_us, end_us = inquiry.use_period() if is_all_that_is_asked else inquiry.period_us()
         still = [each for each in found if each.id in select.ids or not inquiry.labels.moves(each.label)]
         found = still + inquiry.surroundings.movers(labels, start_us, end_us)
-    found += records.gone_but_relevant(inquiry, select, labels)
+    found += recollection.gone_but_relevant(inquiry, select, labels)
     return [each for each in dict.fromkeys(found) if labels is not None or not inquiry.labels.is_structure(each.label)]
 
 
 def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> Degrees:
     """Before any negation."""
-    if (from_records := records.degrees(inquiry, condition, things, referents)) is not None:
-        return from_records
+    recalled = recollection.degrees(inquiry, condition, things, lambda select: _anchors(inquiry, select))
+    if recalled is not None:
+        return recalled
     match condition:
         case p.Has():
             return [_has(inquiry, condition, thing) for thing in things]
@@ -132,6 +136,9 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> De
             return _related(inquiry, condition, things)
         case p.Exceeds():
             return _exceeds(inquiry, condition, things)
+        case p.Among():
+            others = _anchors(inquiry, condition.of.model_copy(update={"one": False}))
+            return [float(thing in others) for thing in things]
         case p.Linked(attribute=name, reverse=reverse):
             others = referents(inquiry, condition.to, any_will_do=True)
             ends = {other.entity.attributes.get(name) if reverse else other.id for other in others}
@@ -141,6 +148,11 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> De
             top = _top(inquiry, condition, peers)
             return [float(thing in top) for thing in things]
     return []
+
+
+def _anchors(inquiry: Inquiry, select: p.Select) -> list[Thing]:
+    is_any_of_a_kind = not (select.one or select.ids) and _is_a_known_kind(inquiry, select)
+    return members(inquiry, select) if is_any_of_a_kind else referents(inquiry, select, any_will_do=True)
 
 
 def _by_id(inquiry: Inquiry, ids: Sequence[str]) -> list[Thing]:
@@ -193,7 +205,7 @@ def _bounded_by(
             anchors = referents(inquiry, condition.to, any_will_do=True)
             return surroundings.around(anchors, relations.REACH_M[relation], labels)
         case p.InZone():
-            found = surroundings.remembered(records.ids_in_zone(inquiry, condition.zone, select.labels))
+            found = surroundings.remembered(records.ids_in_zone(inquiry, condition.zone))
             return [thing for thing in found if labels is None or thing.label in labels]
         case p.Ranked(by="distance", most=False):
             anchors = referents(inquiry, condition.of) if condition.of else [inquiry.speaker()]
@@ -308,6 +320,12 @@ def _top(inquiry: Inquiry, rank: p.Ranked, things: list[Thing]) -> list[Thing]:
 
 
 def _values(inquiry: Inquiry, rank: p.Ranked, things: list[Thing]) -> Degrees:
+    if rank.by == "incidents":
+        return list(recollection.incident_counts(inquiry, things, rank.rules))
+    if inquiry.plan.during and rank.by == "speed":
+        return [trails.trajectory_of(inquiry, thing).top_speed for thing in things]
+    if inquiry.plan.during and any(inquiry.labels.moves(thing.label) for thing in things):
+        raise CannotTell("which one that is changes as things move. Give a time of day")
     if rank.by == "distance":
         anchors = referents(inquiry, rank.of, any_will_do=True) if rank.of else [inquiry.speaker()]
         return list(inquiry.surroundings.gaps(things, anchors))
@@ -317,8 +335,6 @@ def _values(inquiry: Inquiry, rank: p.Ranked, things: list[Thing]) -> Degrees:
             inquiry.note("No position was given, so they are seen from the room.", 0.75 if inquiry.facing else 0.55)
         gaze = unit((sum(x for x, _ in gazes.values()), sum(y for _, y in gazes.values())))
         return [dot(thing.xy, leftwards(gaze) if rank.by == "leftness" else gaze) for thing in things]
-    if rank.by == "incidents":
-        return list(records.incident_counts(inquiry, things))
     return [number_of(inquiry, thing, rank.by) for thing in things]
 
 

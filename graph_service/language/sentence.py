@@ -18,10 +18,11 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"[\u2018\u2019]", "'"),
-        (r"\(s\)", "s"),
+        (r"\(e?s\)", ""),
+        (r"(^|[.,] )out of\b", r"\1of"),
         (r"\bcan'?t\b|\bcannot\b", "can not"),
         (r"\b(is|are|was|were|does|do|did|has|have|had)n'?t\b", r"\1 not"),
-        (r"\b(it|that|what|who|where|there|here|one)'s\b|\b(that|what|who|where|there)s\b", r"\1\2 is"),
+        (r"\b(it|that|what|who|where|there|here|one|far|close)'s\b|\b(that|what|who|where|there)s\b", r"\1\2 is"),
         (r"\bits (?=the|a|on|in|next|not|to|closest)\b", "it is "),
         (r"'re\b", " are"),
         (r"\bi'?m\b", "i am"),
@@ -29,6 +30,8 @@ _REWRITES = [
         (r"\bno ?(?:one|body)\b", "not anyone"),
         (r"\bnothing\b", "not anything"),
         (r"\bw/o\b", "without"),
+        (r"\bdist\b", "distance"),
+        (r"\b(than|least|most|exactly) one\b(?! of| on)", r"\1 1"),
         (r"\bkm ?/ ?hr?\b|\bkilomet(?:er|re)s (?:per|an) hour\b", "kph"),
         (r"\bm ?/ ?s\b|\bmet(?:er|re)s (?:per|a) second\b", "mps"),
         (r"\bmiles (?:per|an) hour\b", "mph"),
@@ -121,7 +124,9 @@ def _possible_ids(text: str, surroundings: Surroundings) -> Iterator[tuple[int, 
         if following in SPELLINGS or (word == "a" and core == "a" and term_of(following) in nouns):
             continue
         for first in range(max(0, last - _LONGEST_ID_WORDS + 1), last):
-            if re.search(r"[,.;:?!]", text[chunks[first][1] : start]):
+            # "2 m" is a length, even where something is called m2 or 2m.
+            is_an_amount = word in SPELLINGS and chunks[last - 1][2][-1].isdigit()
+            if is_an_amount or re.search(r"[,.;:?!]", text[chunks[first][1] : start]):
                 continue
             parts = [chunk[2].lower() for chunk in chunks[first:last]] + [str(NUMBERS.get(word, word))]
             if term_of(" ".join(parts)) not in nouns and not all(part in KNOWN_WORDS for part in parts[:-1]):

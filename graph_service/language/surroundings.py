@@ -97,14 +97,18 @@ class Surroundings:
         ]
         if len(pairs) > MOST_PAIRS:
             raise TooMany
-        if pairs:
-            places = {thing: place for place, thing in enumerate({each for pair in pairs for each in pair})}
-            [row] = self.scene.queries.run(
-                "questions/contacts",
-                boxes=[thing.box for thing in places],
-                pairs=[[places[thing], places[other]] for thing, other in pairs],
-            )
-            self._contacts.update(zip(pairs, map(Contact._make, row["contacts"]), strict=True))
+        self._contacts.update(zip(pairs, self.contacts(pairs), strict=True))
+
+    def contacts(self, pairs: Sequence[tuple[Thing, Thing]]) -> list[Contact]:
+        if not pairs:
+            return []
+        places = {thing: place for place, thing in enumerate({each for pair in pairs for each in pair})}
+        [row] = self.scene.queries.run(
+            "questions/contacts",
+            boxes=[thing.box for thing in places],
+            pairs=[[places[thing], places[other]] for thing, other in pairs],
+        )
+        return list(map(Contact._make, row["contacts"]))
 
     def contact(self, thing: Thing, other: Thing) -> Contact:
         return self._contacts.get((thing, other), OUT_OF_REACH)

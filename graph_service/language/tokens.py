@@ -38,7 +38,7 @@ class Tagger:
             if name not in COLOUR_ATTRIBUTES:
                 self._learn_attribute(name, values)
         self._own |= {_key(rule.name): ("rule", rule.name) for rule in catalogue.rules if self._is_free(rule.name)}
-        self._own |= {_key(zone): ("zone", zone) for zone in catalogue.zones}
+        self._own |= {_key(zone): ("zone", zone) for zone in catalogue.zone_words}
 
     def tag(self, words: Sequence[str]) -> list[Token]:
         tokens, place = [], 0
@@ -72,6 +72,9 @@ class Tagger:
                 return self.self_corrected(" ".join(each.text for each in mended).split())
         return list(words)
 
+    def as_typed(self, words: str) -> str:
+        return re.sub(rf"{ID_MARK}(\d+)", lambda mark: self.ids[int(mark[1])], words)
+
     def attribute_named(self, words: str) -> str | None:
         kind, value = self._own.get(_key(words), ("unknown", None))
         return value[0] if kind in ("attribute", "link") else None
@@ -91,6 +94,10 @@ class Tagger:
             if length <= _LONGEST_LABEL and not (common and common[0] != "filler"):
                 text = " ".join(phrase)
                 own = self._own.get(_key(text))
+                following = PHRASES.get(tuple(words[place + length : place + length + 1]), ("unknown",))[0]
+                # "Are the exits clear?" does not name a rule called exit-clear.
+                if own and own[0] == "rule" and phrase[-1:] in PHRASES and following != "breach":
+                    own = None
                 is_noun = term_of(text) in labels.nouns and not (common and length == 1)
                 if own and not (is_noun and own[0] != "zone" and labels.named_by(text)):
                     return *own, length
@@ -103,6 +110,8 @@ class Tagger:
         if re.fullmatch(r"[0-9.]+", word):
             unit = SPELLINGS.get(words[place + 1]) if place + 1 < len(words) else None
             return ("amount", (float(word), unit), 2) if unit else ("number", float(word), 1)
+        if word.endswith("s") and word[:-1] in labels.nouns:
+            return "label", word[:-1], 1
         return "unknown", None, 1
 
     def _is_free(self, name: str) -> bool:

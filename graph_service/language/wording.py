@@ -76,6 +76,8 @@ def _affirmed(condition: p.Condition) -> str:
             return f"{place}{'most' if condition.most else 'least'} {by}" + (f" from {select_text(of)}" if of else "")
         case p.Exceeds():
             return f"{'more' if condition.more else 'less'} {condition.quantity} than {select_text(condition.than)}"
+        case p.Among():
+            return f"among {select_text(condition.of)}"
         case p.Linked(attribute=attribute, to=to):
             return f"which {select_text(to)} {attribute}" if condition.reverse else f"{attribute} {select_text(to)}"
         case p.Breaks(rules=rules, other=other):
@@ -104,7 +106,7 @@ def _question(question: p.Question) -> str:
                 text + (f" involving {select_text(involving)}" if involving else "") + (f" in {zone}" if zone else "")
             )
         case p.Dwell():
-            return f"time that {select_text(question.select)} spent in zone {question.zone}"
+            return f"{question.give}: stays of {select_text(question.select)} in zone {question.zone}"
         case p.Spot(relation=relation, anchor=anchor, second=second, thing=thing):
             where = _affirmed(p.Related(relation=relation, to=anchor, second=second))
             return f"free place {where}" + (f" for {select_text(thing)}" if thing else "")

@@ -28,10 +28,9 @@ def ask(scene: Scene, question: str | Plan, context: Context, fast_model: str | 
     if isinstance(question, Plan):
         return run_plan(scene, question, context)
     computed = compute(scene, question, context)
-    words_were_at_fault = computed.evidence.plan is None or bool(computed.evidence.not_understood)
     is_weak = computed.answer is None or computed.confidence < UNCHECKED_CONFIDENCE
     is_partial = PARTLY_LOADED in computed.evidence.notes
-    if not (fast_model and words_were_at_fault and is_weak) or is_partial:
+    if not (fast_model and computed.evidence.words_at_fault and is_weak) or is_partial:
         return computed
     sheet = fact_sheet(scene, question)
     task = {"question": question, **({"options": context.options} if context.options else {})}
