@@ -167,6 +167,8 @@ def _pairwise(inquiry: Inquiry, relation: Relation, thing: Thing, anchor: Thing)
             return graded.fading(contact.gap, graded.AGAINST_M)
         case "facing":
             return graded.faces(thing, anchor)
+        case "blocking" if frozenset((thing.id, anchor.id)) in inquiry.surroundings.pairs_in_violation:
+            return 1.0
         case "blocking":
             is_fixed = inquiry.labels.is_structure(thing.label) or inquiry.labels.is_a(thing.label, *_FIXTURES)
             return 0.0 if is_fixed else graded.in_the_way(thing, anchor, contact)

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 from graph_service.language.answer import CannotTell
 from graph_service.language.catalogue import Catalogue
 from graph_service.language.thing import OUT_OF_REACH, Contact, Thing
+from graph_service.safety.check import check
 from graph_service.scene.entity import Entity
 from graph_service.scene.scene import Scene
 from perception.observation import Vector
@@ -35,6 +37,10 @@ class Surroundings:
     @property
     def is_small(self) -> bool:
         return self.catalogue.things is not None
+
+    @cached_property
+    def pairs_in_violation(self) -> set[frozenset[str]]:
+        return {frozenset(each.entities) for each in check(self.scene).violations} if self.catalogue.rules else set()
 
     def labelled(self, labels: Sequence[str] | None) -> list[Thing]:
         if self.catalogue.things is not None:

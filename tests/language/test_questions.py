@@ -70,6 +70,13 @@ def test_no_rules_and_undecided_rules_do_not_read_as_safe(world, tmp_path):
     assert world.ask("Is anyone speeding?").answer is None
 
 
+def test_an_exit_is_not_clear_while_a_rule_says_otherwise(world):
+    world.observe([box("e1", 0, label="exit", size=(0.1, 1, 2)), box("p1", 1.85, label="pallet")])
+    assert world.ask("Is the exit clear?").answer is True
+    world.add_rules([{"name": "room-to-leave", "every": "pallet", "must": {"keep": "1.5 m", "from": "exit"}}])
+    assert world.ask("Is the exit clear?").answer is False
+
+
 def test_a_time_that_nothing_watched_is_not_a_time_when_nobody_was_there(warehouse):
     for question in ("Was anyone in the dock yesterday?", "Any near misses on Monday?", "Who was in the cage at 8am?"):
         assert warehouse.ask(question).answer is None
