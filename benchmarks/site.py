@@ -41,7 +41,10 @@ def main() -> None:
         time_graphql(sites[boxes], boxes, environment)
         for size, site in sites.items():
             command = [COMMAND, "count", "--world", site.name]
-            times = [milliseconds(lambda run=command: subprocess.run(run, env=environment, check=True, capture_output=True)) for _ in range(9)]
+            times = [
+                milliseconds(lambda run=command: subprocess.run(run, env=environment, check=True, capture_output=True))
+                for _ in range(9)
+            ]
             show(f"`groundgraph count` from a shell, {size:,} boxes", f"{statistics.median(times) / 1000:.2f} s")
 
 
@@ -57,7 +60,10 @@ def time_loading(boxes: int, environment: dict[str, str]) -> None:
         seconds = time.perf_counter() - start
     if loader.returncode:
         sys.exit("The load failed.")
-    show(f"`groundgraph load` of {boxes:,} boxes, with edges", f"{boxes / seconds:,.0f} a second, {peak / 1e6:.0f} MB in Python")
+    show(
+        f"`groundgraph load` of {boxes:,} boxes, with edges",
+        f"{boxes / seconds:,.0f} a second, {peak / 1e6:.0f} MB in Python",
+    )
 
 
 def time_near(database: Database, sites: dict[int, World]) -> None:
@@ -67,7 +73,9 @@ def time_near(database: Database, sites: dict[int, World]) -> None:
 
         def by_procedure(size: int) -> Callable[[], object]:
             query = "CALL ground.near($world, $id, $radius)"
-            return lambda: list(session.run(query, world=sites[size].name, id=f"b{chance.randrange(size)}", radius=RADIUS_M))
+            return lambda: list(
+                session.run(query, world=sites[size].name, id=f"b{chance.randrange(size)}", radius=RADIUS_M)
+            )
 
         largest = max(sites)
         calls = {
@@ -87,7 +95,9 @@ def time_near(database: Database, sites: dict[int, World]) -> None:
 def time_graphql(site: World, boxes: int, environment: dict[str, str]) -> None:
     chance = random.Random(3)
     query = "query ($w: String!, $id: String!) { world(name: $w) { near(id: $id, radius: 1) { distance entity { id label } } } }"
-    with subprocess.Popen([COMMAND, "serve", "--port", "0", "--json"], env=environment, stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [COMMAND, "serve", "--port", "0", "--json"], env=environment, stdout=subprocess.PIPE
+    ) as server:
         try:
             url = json.loads(server.stdout.readline())["graphql"]
             connection = http.client.HTTPConnection(url.split("/")[2])
@@ -98,7 +108,10 @@ def time_graphql(site: World, boxes: int, environment: dict[str, str]) -> None:
                 if "errors" in json.load(connection.getresponse()):
                     sys.exit("GraphQL gave an error.")
 
-            show(f"near through GraphQL, {boxes:,} boxes", f"{statistics.median(milliseconds(call) for _ in range(CALLS)):.2f} ms")
+            show(
+                f"near through GraphQL, {boxes:,} boxes",
+                f"{statistics.median(milliseconds(call) for _ in range(CALLS)):.2f} ms",
+            )
         finally:
             server.terminate()
 

@@ -69,7 +69,12 @@ def show_the_way(world: World, keep_serving: bool) -> None:
         print(f"               try: CALL ground.near('{world.name}', 'exit-1', 3)")
         print("               Neo4j keeps running until `groundgraph stop`.")
     if keep_serving:
-        serve(world.database, "127.0.0.1", free_port(), lambda url: print(f"GraphiQL       {url}/graphql  (Ctrl-C ends it)"))
+        serve(
+            world.database,
+            "127.0.0.1",
+            free_port(),
+            lambda url: print(f"GraphiQL       {url}/graphql  (Ctrl-C ends it)"),
+        )
     else:
         print(f"GraphiQL       http://127.0.0.1:{USUAL_PORT}/graphql  once you run `groundgraph serve`")
 

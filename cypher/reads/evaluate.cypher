@@ -16,26 +16,35 @@ CALL (world, now_us, movers, moving) {
 CALL (world, now_us, movers, layout_us, oldest_s, moving, shifted, scoped) {
   UNWIND scoped AS scope
   WITH scope[0] AS rule, scope[1] AS wide
-  CALL (world, now_us, movers, oldest_s, moving, shifted, rule, wide) {
+  // Where only nearness to a few movers can break the rule, it is quicker to look around those than around each subject.
+  WITH rule, wide, [tests IN rule.clauses | head([test IN tests WHERE test.pairwise])] AS leads
+  WITH *, all(lead IN leads WHERE lead IS NOT NULL AND lead.side IS NULL AND lead.seconds IS NULL AND all(labels IN [lead.labels] WHERE
+    // include only_movers
+  )) AS from_others
+  CALL (world, now_us, movers, oldest_s, moving, shifted, rule, wide, leads, from_others) {
     WITH wide WHERE wide
     // include all_subjects
     RETURN other AS subject
     UNION ALL
-    UNWIND [thing IN moving + shifted WHERE NOT wide AND (rule.labels IS NULL OR thing.label IN rule.labels)
+    UNWIND [thing IN CASE WHEN wide OR from_others THEN [] ELSE moving + shifted END WHERE (rule.labels IS NULL OR thing.label IN rule.labels)
       AND NOT thing.label IN rule.excluded] AS subject
     RETURN subject
     UNION ALL
-    UNWIND [tests IN rule.clauses WHERE NOT wide | head([test IN tests WHERE test.pairwise])] AS test
-    UNWIND [thing IN moving + shifted WHERE test IS NOT NULL AND (test.labels IS NULL OR thing.label IN test.labels)] AS thing
-    WITH test, thing.box AS box,
+    UNWIND [test IN leads WHERE test IS NOT NULL AND NOT wide] AS test
+    UNWIND [thing IN moving + shifted WHERE test.labels IS NULL OR thing.label IN test.labels] AS thing
+    WITH test, thing.id AS near_id, thing.box AS box,
       // include doubt
       AS doubt
-    WITH rule.labels AS labels, box[..REACH_Z] + CASE WHEN test.on_floor_plan OR test.side IS NOT NULL THEN TALL_M ELSE box[REACH_Z] END AS a,
+    WITH near_id, rule.labels AS labels, box[..REACH_Z] + CASE WHEN test.on_floor_plan OR test.side IS NOT NULL THEN TALL_M ELSE box[REACH_Z] END AS a,
       test.reach_m + doubt[SLACK] + doubt[BULK] + coalesce(world.largest_uncertainty, 0.0) + reduce(most = 0.0, each IN rule.usual_reaches |
         CASE WHEN each > most THEN each ELSE most END)
+      + CASE WHEN from_others THEN rule.top_speed * oldest_s ELSE 0.0 END
+      + CASE test.side WHEN 'in front' THEN 2 * last(world.grid_reach) ELSE 0.0 END
       + coalesce(test.seconds, 0.0) * reduce(total = 0.0, each IN rule.top_speeds | total + 2 * each) AS reach
     // include candidates
-    WITH DISTINCT other WHERE other.hold_us IS NULL AND NOT other.id IN $scope.changed AND NOT other.label IN rule.excluded
+    WITH other WHERE other.id <> near_id AND NOT other.label IN rule.excluded
+      AND (from_others OR (other.hold_us IS NULL AND NOT other.id IN $scope.changed))
+    WITH DISTINCT other
     RETURN other AS subject
   }
   CALL (world, now_us, movers, layout_us, oldest_s, rule, subject) {

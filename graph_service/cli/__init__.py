@@ -1,5 +1,6 @@
 """The `groundgraph` command. Exit 0 is success, 1 is violations found, 2 is bad input, 3 is any other failure."""
 
+import gc
 import os
 import sys
 import traceback
@@ -27,6 +28,8 @@ for module in (alerts, asking, backup, correcting, history, loading, reports, sa
 
 
 def main() -> NoReturn:
+    # Loading and importing make millions of objects and next to no cycles, so collecting often is wasted time.
+    gc.set_threshold(100_000)
     # Left to itself, click exits with 1 on some failures, which here means that `check` found violations.
     try:
         with groundgraph.make_context("groundgraph", sys.argv[1:]) as context:

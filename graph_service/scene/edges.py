@@ -13,10 +13,21 @@ from graph_service.scene.world_record import WorldRecord
 
 _LINKED_TOGETHER = 2500
 _WORTH_TWO_WRITERS = 16
+_SHORTEST_TURN_MS = 20
 
 
 def is_due(world: WorldRecord) -> bool:
-    return abs(wall_clock_us() - world.edges_refreshed_us) >= US_PER_S
+    return bool(world.stale_edges) and abs(wall_clock_us() - world.edges_refreshed_us) >= US_PER_S
+
+
+def relink_movers_in_turn(transaction: Transaction, world: WorldRecord) -> None:
+    """Each is relinked once a second, a few with every frame, so that no one frame has to wait for them all."""
+    from_ms, now_ms = world.movers_linked_ms, wall_clock_us() // 1000
+    if world.longest_hold_us and abs(now_ms - from_ms) >= _SHORTEST_TURN_MS:
+        elapsed_ms = abs(now_ms - from_ms)
+        [row] = transaction.run("reads/movers_in_turn", world=world.name, from_ms=from_ms, elapsed_ms=elapsed_ms)
+        _relink(transaction, world, row["ids"])
+        world.movers_linked_ms = now_ms
 
 
 def settle(editor: Editor, name: str) -> None:
@@ -38,12 +49,16 @@ def _relink_stale(whole_if_stale: bool, transaction: Transaction, world: WorldRe
         world.stale_edges = []
     if world.stale_edges or world.longest_hold_us:
         [row] = transaction.run("reads/entities_to_relink", world=world.name, changed=world.stale_edges)
-        if row["ids"]:
-            transaction.run("writes/edges_by_search", world=world.name, ids=row["ids"])
-        if row["ids"] and world.has_zones:
-            transaction.run("writes/zone_edges", world=world.name, ids=row["ids"])
+        _relink(transaction, world, row["ids"])
     world.stale_edges, world.edges_refreshed_us = [], wall_clock_us()
     return world.all_edges_stale
+
+
+def _relink(transaction: Transaction, world: WorldRecord, ids: list[str]) -> None:
+    if ids:
+        transaction.run("writes/edges_by_search", world=world.name, ids=ids)
+        if world.has_zones:
+            transaction.run("writes/zone_edges", world=world.name, ids=ids)
 
 
 def _note_relinked(asked_for: int, transaction: Transaction, world: WorldRecord) -> None:

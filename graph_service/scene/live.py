@@ -167,6 +167,7 @@ def _commit(
         look = Look(session, *period, feed.coverage)
         missed = record_look(transaction, world, look)
         mark_missed(transaction, world, look, missed)
+    edges.relink_movers_in_turn(transaction, world)
     return _Committed(
         written.ids,
         relink=written.rearranged or bool(missed) or edges.is_due(world),
