@@ -94,7 +94,8 @@ def time_near(database: Database, sites: dict[int, World]) -> None:
 
 def time_graphql(site: World, boxes: int, environment: dict[str, str]) -> None:
     chance = random.Random(3)
-    query = "query ($w: String!, $id: String!) { world(name: $w) { near(id: $id, radius: 1) { distance entity { id label } } } }"
+    query = """query ($w: String!, $id: String!) {
+        world(name: $w) { near(id: $id, radius: 1) { distance entity { id label } } } }"""
     with subprocess.Popen(
         [COMMAND, "serve", "--port", "0", "--json"], env=environment, stdout=subprocess.PIPE
     ) as server:

@@ -1,13 +1,12 @@
 """`World`: the Python API, and the one way in for the CLI and GraphQL."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
-from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from graph_service import arguments
+from graph_service.arguments import File, SourceLike
 from graph_service.database.connection import Database
 from graph_service.errors import BadInput, Unavailable, as_bad_input
 from graph_service.safety.check import Check, check, check_afresh
@@ -22,7 +21,6 @@ from graph_service.safety.zones import Member, Zone, add_zones, list_zones, memb
 from graph_service.scene import corrections, history, live, loading, retention, worlds
 from graph_service.scene.actions import Action, Destination, act, list_actions
 from graph_service.scene.clock import DAWN_US, FOREVER_US, Time, stated_us, to_us
-from graph_service.scene.coverage import Coverage, Everything, parse_coverage
 from graph_service.scene.diff import SMALLEST_MOVE_M, Diff, diff
 from graph_service.scene.editor import Editor
 from graph_service.scene.entity import Entity
@@ -30,11 +28,10 @@ from graph_service.scene.scene import Neighbour, Scene
 from graph_service.scene.sessions import Session, list_sessions
 from graph_service.scene.undo import undo
 from graph_service.scene.vocabulary import term_of
-from perception.observation import MAX_SIZE_M, Vector
+from perception.observation import MAX_SIZE_M
 from perception.quantities import parse_duration
 from perception.rows import parse_rows
 from perception.source import Source
-from perception.yaml_file import read_yaml
 
 if TYPE_CHECKING:
     from graph_service.backup.archive import Contents
@@ -43,10 +40,6 @@ if TYPE_CHECKING:
     from graph_service.language.plan import Plan
     from graph_service.reports.writing import Summary
     from perception.streams import Delivery
-
-File = str | PathLike[str]
-SourceLike = Source | Mapping[str, Any] | File
-"""A source file's path, its contents, or a parsed one."""
 
 
 @cache
@@ -124,7 +117,9 @@ class World:
     def add_rules(self, rules: Sequence[Mapping[str, Any]] | File, *, since: Time | None = None) -> Added:
         """A rule with a known name becomes its next version. New rules are run over the history from `since` on."""
         since_us = None if since is None else stated_us(since)
-        return add_rules(self._editor, self.name, *_document(rules, "rules"), since_us=since_us, is_pack=False)
+        return add_rules(
+            self._editor, self.name, *arguments.document_of(rules, "rules"), since_us=since_us, is_pack=False
+        )
 
     def add_pack(self, name: str, *, since: Time | None = None) -> Added:
         since_us = None if since is None else stated_us(since)
@@ -139,7 +134,7 @@ class World:
     def add_zones(self, zones: Sequence[Mapping[str, Any]] | Mapping[str, Any] | File) -> list[Zone]:
         from graph_service.safety.zone_files import parse_zones
 
-        parsed = parse_zones(*_document(zones, "zones"))
+        parsed = parse_zones(*arguments.document_of(zones, "zones"))
         add_zones(self._editor, self.name, parsed)
         return parsed
 
@@ -196,7 +191,7 @@ class World:
         label: str | None = None,
         entity: str | None = None,
     ) -> list[Visit]:
-        start_us, end_us = _period(start, end)
+        start_us, end_us = arguments.period_of(start, end)
         return visits(self.scene, zone, label=label, entity=entity, start_us=start_us, end_us=end_us)
 
     def crossings(
@@ -208,7 +203,7 @@ class World:
         label: str | None = None,
         entity: str | None = None,
     ) -> list[Crossing]:
-        start_us, end_us = _period(start, end)
+        start_us, end_us = arguments.period_of(start, end)
         return crossings(self.scene, line, label=label, entity=entity, start_us=start_us, end_us=end_us)
 
     def report(
@@ -217,7 +212,7 @@ class World:
         """Writes the near-miss report as .html or .csv: by default, of the 7 days up to the world's newest time."""
         from graph_service.reports.writing import write_report
 
-        start_us, end_us = _period(start, end, timezone)
+        start_us, end_us = arguments.period_of(start, end, timezone)
         return write_report(
             Scene(self.database, self.name), Path(file), start_us, self._at_us if end_us is None else end_us, timezone
         )
@@ -276,9 +271,9 @@ class World:
     ) -> loading.Loaded:
         """Rows with no `world` go into this one. Nothing is written unless every row of every file is good."""
         with as_bad_input():
-            layout = _source(source, timezone)
+            layout = arguments.source_of(source, timezone)
             since_us = None if since is None else stated_us(since, layout.timezone)
-            options = loading.LoadOptions(layout, _coverage(layout, complete, coverage), since_us, align)
+            options = loading.LoadOptions(layout, arguments.coverage_of(layout, complete, coverage), since_us, align)
             return loading.load(
                 None if dry_run else lambda: self._editor, self.name, [Path(each) for each in files], options
             )
@@ -296,9 +291,11 @@ class World:
         if isinstance(rows, Sequence) and len(rows) > live.MAX_LIVE_ROWS:
             raise BadInput(f"One call takes at most {live.MAX_LIVE_ROWS:,} rows. Send fewer, or load a file.")
         with as_bad_input():
-            layout = _source(source, None)
+            layout = arguments.source_of(source, None)
             observations = parse_rows(rows, layout)
-        feed = live.Feed("observe", layout.name or "observe", layout, _coverage(layout, complete, coverage), run)
+        feed = live.Feed(
+            "observe", layout.name or "observe", layout, arguments.coverage_of(layout, complete, coverage), run
+        )
         return live.observe(self._editor, self.name, observations, feed)
 
     def follow_lines(
@@ -308,7 +305,7 @@ class World:
         from perception.streams import json_lines
 
         with as_bad_input():
-            layout = _source(source, timezone)
+            layout = arguments.source_of(source, timezone)
             yield from self._follow(json_lines(lines, layout), layout, "standard input", run)
 
     def follow_mqtt(
@@ -325,7 +322,7 @@ class World:
 
         try:
             with as_bad_input():
-                layout = _source(source, timezone)
+                layout = arguments.source_of(source, timezone)
                 deliveries = mqtt(url, topic, layout, client_id=live.subscriber_id(self._editor, self.name, topic))
                 yield from self._follow(deliveries, layout, topic, run)
         except ConnectionError as error:
@@ -334,11 +331,11 @@ class World:
     def _follow(
         self, deliveries: Iterable["Delivery"], source: Source, name: str, run: str | None
     ) -> Iterator["Delivery"]:
-        feed = live.Feed("stream", source.name or name, source, _coverage(source, False, None), run)
+        feed = live.Feed("stream", source.name or name, source, arguments.coverage_of(source, False, None), run)
         return live.follow(self._editor, self.name, deliveries, feed)
 
     def extend_vocabulary(self, labels: Mapping[str, Any] | File) -> None:
-        worlds.extend_vocabulary(self._editor, self.name, *_document(labels, "labels"))
+        worlds.extend_vocabulary(self._editor, self.name, *arguments.document_of(labels, "labels"))
 
     # History
 
@@ -387,7 +384,7 @@ class World:
     # Corrections
 
     def relabel(self, id: str, label: str) -> None:
-        corrections.relabel(self._editor, self.name, id, _name(label, "label"))
+        corrections.relabel(self._editor, self.name, id, arguments.name_of(label, "label"))
 
     def merge(self, kept: str, other: str) -> None:
         corrections.merge(self._editor, self.name, kept, other)
@@ -402,7 +399,7 @@ class World:
         new_id: str | None = None,
     ) -> str:
         since_us = None if since is None else to_us(since)
-        chosen = None if new_id is None else _name(new_id, "id")
+        chosen = None if new_id is None else arguments.name_of(new_id, "id")
         return corrections.split(self._editor, self.name, id, chosen, session=session, track=track, since_us=since_us)
 
     def bind_tag(
@@ -414,10 +411,10 @@ class World:
         size: Sequence[float] | None = None,
         offset: Sequence[float] = (0, 0, 0),
     ) -> None:
-        body = None if size is None else _vector(size, "size", least=0)
+        body = None if size is None else arguments.vector_of(size, "size", least=0)
         corrections.bind_tag(
-            self._editor, self.name, _name(tag, "tag"), _name(entity, "id"),
-            label and _name(label, "label"), body, _vector(offset, "offset", least=-MAX_SIZE_M),
+            self._editor, self.name, arguments.name_of(tag, "tag"), arguments.name_of(entity, "id"),
+            label and arguments.name_of(label, "label"), body, arguments.vector_of(offset, "offset", least=-MAX_SIZE_M),
         )  # fmt: skip
 
     def unbind_tag(self, tag: str) -> None:
@@ -462,44 +459,3 @@ class World:
         return list_actions(
             self.database, self.name, entity_id=id, term=term, by=by, until_us=self._at_us, limit=max(limit, 0)
         )
-
-
-def _period(start: Time | None, end: Time | None, timezone: str | None = None) -> tuple[int | None, int | None]:
-    return None if start is None else to_us(start, timezone), None if end is None else to_us(end, timezone)
-
-
-def _document(stated: object, name: str) -> tuple[object, str]:
-    """A YAML or JSON file's contents and name, or what was given in its place."""
-    if not isinstance(stated, str | PathLike):
-        return stated, name
-    with as_bad_input():
-        return read_yaml(Path(stated)), str(stated)
-
-
-def _source(stated: SourceLike | None, timezone: str | None) -> Source:
-    if stated is None or isinstance(stated, Source):
-        source = stated or Source()
-    else:
-        source = (
-            Source.from_mapping(stated, "source") if isinstance(stated, Mapping) else Source.from_file(Path(stated))
-        )
-    return replace(source, timezone=timezone) if timezone else source
-
-
-def _coverage(source: Source, complete: bool, stated: Mapping[str, Any] | None) -> Coverage | None:
-    if complete and stated is not None:
-        raise BadInput("A look is either complete or has a coverage, not both.")
-    stated = source.coverage if stated is None else stated
-    return Everything() if complete else None if stated is None else parse_coverage(stated)
-
-
-def _name(text: str, what: str) -> str:
-    if not 0 < len(text.strip()) <= 256 or "\0" in text:
-        raise BadInput(f"The {what} must be 1 to 256 characters.")
-    return text.strip()
-
-
-def _vector(values: Sequence[float], what: str, *, least: float) -> Vector:
-    if len(values) != 3 or not all(math.isfinite(value) and least <= value <= MAX_SIZE_M for value in values):
-        raise BadInput(f"The {what} must be three numbers of metres, from {least:,.0f} to {MAX_SIZE_M:,.0f}.")
-    return float(values[0]), float(values[1]), float(values[2])

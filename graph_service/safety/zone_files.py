@@ -94,7 +94,7 @@ def _checked(geometry: Any) -> dict[str, Any]:
         raise BadInput(f"it needs 2 to {MAX_CORNERS:,} corners, each within {MAX_COORDINATE_M:,.0f} m of the origin.")
     if not figure.is_valid:
         raise BadInput(
-            f"its shape is not valid: {shapely.is_valid_reason(figure)}. Sides must not cross, and holes must lie inside."
+            f"its shape is not valid: {shapely.is_valid_reason(figure)}. Sides must not cross; holes lie inside."
         )
     if (corners.max(axis=0) - corners.min(axis=0)).max() < _SMALLEST_SPAN_M:
         raise BadInput("it is under 10 cm across. If its corners are longitude and latitude, convert them to metres.")

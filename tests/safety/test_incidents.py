@@ -1,9 +1,9 @@
 import csv
 import math
 import random
-import time
 from collections import defaultdict
 from itertools import combinations
+from time import sleep
 
 import pytest
 from pytest import approx
@@ -139,7 +139,7 @@ def test_a_live_source_that_falls_silent_makes_its_rules_unknown_until_it_speaks
     camera = {"name": "dock-camera", "silence": "1.5 s"}
     world.add_rules([CLEARANCE])
     world.observe([point("p", "person", 0)], source=camera)
-    time.sleep(1.6)
+    sleep(1.6)
     [unknown] = world.check().unknown
     assert '"dock-camera" has been silent' in unknown.explanation
     world.observe([], source=camera | {"silence": "1 h"})

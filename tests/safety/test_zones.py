@@ -14,9 +14,16 @@ HOLE = [[1, 1], [3, 1], [3, 3], [1, 3]]
 def test_membership_and_intrusion_of_a_concave_zone_with_a_hole_equal_shapely(world, table, cypher):
     chance, shape = random.Random(3), shapely.Polygon(OUTLINE, [HOLE])
     rows = [
-        box(f"b{index}", "crate", chance.uniform(-2, 12), chance.uniform(-2, 12), (chance.uniform(0.1, 3), 0.4, 1), yaw_deg=chance.uniform(0, 180))
+        box(
+            f"b{index}",
+            "crate",
+            chance.uniform(-2, 12),
+            chance.uniform(-2, 12),
+            (chance.uniform(0.1, 3), 0.4, 1),
+            yaw_deg=chance.uniform(0, 180),
+        )
         for index in range(300)
-    ]  # fmt: skip
+    ]
     world.load(table(rows))
     world.add_zones({"type": "Feature", "properties": {"name": "Yard"}, "geometry": shapely.geometry.mapping(shape)})
     world.add_rules([rule("crate", {"stay_outside": "yard"})])
