@@ -21,11 +21,12 @@ BUSY_SIDE_M = 150.0
 # No whole number of frames, so that neither side's reading of "exactly" decides an incident.
 INCIDENT_GAP_US = 950_000
 RULES = (
-    ("forklift-clearance", "person", "forklift", 3.0),
+    ("forklift-clearance", "worker", "forklift", 3.0),
     ("forklifts-off-doors", "forklift", "door", 0.5),
     ("doors-clear", "chair", "door", 0.5),
 )
-_MOVERS = ("person", "forklift")
+# Some scanned rooms have a "person" standing in them, so the moving people are workers.
+_MOVERS = ("worker", "forklift")
 _START_US = 1_700_000_000 * US_PER_S
 _CHECKS = 7
 
@@ -35,7 +36,7 @@ Frame = tuple[int, list[dict[str, Any]]]
 def frames(side: float, time_us: int) -> Iterator[Frame]:
     """They wander over one part of the site, so that they meet as often whatever its size."""
     chance, truck = random.Random(1), {"length": 2.5, "width": 1.2, "height": 2.2}
-    movers: list[dict[str, Any]] = [{"id": f"p{n}", "label": "person", "z": 1.0} for n in range(PEOPLE)]
+    movers: list[dict[str, Any]] = [{"id": f"p{n}", "label": "worker", "z": 1.0} for n in range(PEOPLE)]
     movers += [{"id": f"f{n}", "label": "forklift", "z": 1.1, **truck} for n in range(FORKLIFTS)]
     for mover in movers:
         mover |= {"x": chance.uniform(0, side), "y": chance.uniform(0, side), "yaw_deg": chance.uniform(0, 360)}
@@ -45,7 +46,7 @@ def frames(side: float, time_us: int) -> Iterator[Frame]:
             is_outside = not (0 <= mover["x"] <= side and 0 <= mover["y"] <= side)
             homeward = math.degrees(math.atan2(side / 2 - mover["y"], side / 2 - mover["x"]))
             mover["yaw_deg"] = homeward if is_outside else mover["yaw_deg"] + chance.gauss(0, 5)
-            step = (1.4 if mover["label"] == "person" else 2.5) * FRAME_US / US_PER_S
+            step = (1.4 if mover["label"] == "worker" else 2.5) * FRAME_US / US_PER_S
             mover["x"] += step * math.cos(math.radians(mover["yaw_deg"]))
             mover["y"] += step * math.sin(math.radians(mover["yaw_deg"]))
         yield time_us, [mover | {"time": time_us / US_PER_S} for mover in movers]

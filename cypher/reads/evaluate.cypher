@@ -16,22 +16,34 @@ CALL (world, now_us, movers, moving) {
 CALL (world, now_us, movers, layout_us, oldest_s, moving, shifted, scoped) {
   UNWIND scoped AS scope
   WITH scope[0] AS rule, scope[1] AS wide
-  // Where only nearness to a few movers can break the rule, it is quicker to look around those than around each subject.
+  // Where only nearness can break the rule, looking around the other parties finds the few subjects that need checking.
   WITH rule, wide, [tests IN rule.clauses | head([test IN tests WHERE test.pairwise])] AS leads
-  WITH *, all(lead IN leads WHERE lead IS NOT NULL AND lead.side IS NULL AND lead.seconds IS NULL AND all(labels IN [lead.labels] WHERE
-    // include only_movers
-  )) AS from_others
+  WITH *, all(lead IN leads WHERE lead.kind = 'keep' AND lead.seconds IS NULL AND NOT lead.on_floor_plan AND lead.labels IS NOT NULL
+    AND CASE WHEN wide THEN head([counts IN [[labels IN [lead.labels, coalesce(rule.labels, [])] |
+        // include how_many
+      ]] | counts[0] < SEARCHES_PER_CHECK * counts[1]])
+    ELSE all(labels IN [lead.labels] WHERE
+      // include only_movers
+    ) END) AS is_quicker
+  WITH rule, wide, leads, coalesce(is_quicker, false) AS from_others
   CALL (world, now_us, movers, oldest_s, moving, shifted, rule, wide, leads, from_others) {
-    WITH wide WHERE wide
+    WITH wide WHERE wide AND NOT from_others
     // include all_subjects
     RETURN other AS subject
     UNION ALL
-    UNWIND [thing IN CASE WHEN wide OR from_others THEN [] ELSE moving + shifted END WHERE (rule.labels IS NULL OR thing.label IN rule.labels)
-      AND NOT thing.label IN rule.excluded] AS subject
+    UNWIND [thing IN CASE WHEN wide OR from_others THEN [] ELSE moving + shifted END
+      WHERE (rule.labels IS NULL OR thing.label IN rule.labels) AND NOT thing.label IN rule.excluded] AS subject
     RETURN subject
     UNION ALL
-    UNWIND [test IN leads WHERE test IS NOT NULL AND NOT wide] AS test
-    UNWIND [thing IN moving + shifted WHERE test.labels IS NULL OR thing.label IN test.labels] AS thing
+    UNWIND [test IN leads WHERE test IS NOT NULL AND (from_others OR NOT wide)] AS test
+    CALL (now_us, movers, moving, shifted, wide, test) {
+      UNWIND [thing IN moving + shifted WHERE NOT wide AND (test.labels IS NULL OR thing.label IN test.labels)] AS thing
+      RETURN thing
+      UNION ALL
+      WITH test.labels AS labels WHERE wide
+      // include everything
+      RETURN other AS thing
+    }
     WITH test, thing.id AS near_id, thing.box AS box,
       // include doubt
       AS doubt
