@@ -1,4 +1,4 @@
-// -> silence: {key, ids, labels, reason} for each tag that is lost, and each live source that has stopped by the wall clock.
+// -> silence: {key, ids, labels, reason} for each tag that is lost, and each live source that has stopped or lags too far.
 CALL (world, now_us, movers) {
   MATCH (tagged:Entity {world: $world, must_report: true})
   USING INDEX tagged:Entity(world, must_report)
@@ -15,8 +15,12 @@ CALL (world, now_us, movers) {
   UNION ALL
   MATCH (session:Session {world: $world})
   USING INDEX session:Session(world, silence_us)
-  WHERE session.silence_us IS NOT NULL AND $at IS NULL AND session.heard_us + session.silence_us < timestamp() * 1000
+  WHERE session.silence_us IS NOT NULL AND $at IS NULL
+  WITH session, session.heard_us + session.silence_us < timestamp() * 1000 AS is_silent
+  WHERE is_silent OR session.lag_us IS NOT NULL
   RETURN {key: 'source ' + session.source, ids: [], labels: session.labels,
-    reason: 'the live source "' + session.source + '" has been silent since '
-      + toString(datetime.fromepoch(session.heard_us / 1000000, 0))} AS silence
+    reason: 'the live source "' + session.source + '" ' + CASE
+      WHEN is_silent THEN 'has been silent since ' + toString(datetime.fromepoch(session.heard_us / 1000000, 0))
+      ELSE 'is ' + toString(round(session.lag_us / 1000000.0, 1)) + ' s behind the newest time in the world, which is more than '
+        + 'its hold. Check the clocks of the sources, or give it a longer hold' END} AS silence
 }

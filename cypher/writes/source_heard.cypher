@@ -1,7 +1,7 @@
 // Gives a row if the source is watched for silence, which is done through its newest session only.
 // include session
 WITH session, session.silence_us IS NULL AS is_new WHERE $starts_watch OR session.silence_us IS NOT NULL
-SET session.heard_us = $now_us, session.silence_us = $silence_us,
+SET session.heard_us = $now_us, session.silence_us = $silence_us, session.lag_us = $lag_us,
   session.labels = coalesce(session.labels, []) + [label IN $labels WHERE NOT label IN coalesce(session.labels, [])]
 WITH session, is_new
 CALL (session, is_new) {

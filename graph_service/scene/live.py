@@ -186,6 +186,8 @@ def _note_heard(
     silence_s = feed.source.silence_s or max(_USUAL_SILENCE_S, 2 * feed.source.hold_s)
     if rows and not is_current:
         return
+    moving_us = [seen.time_us or 0 for seen in rows if world.vocabulary.meaning(seen.label).moves]
+    lag_us = (world.clock_us or 0) - max(moving_us) if moving_us else 0
     watched = transaction.run(
         "writes/source_heard",
         world=world.name,
@@ -194,6 +196,8 @@ def _note_heard(
         silence_us=round(silence_s * US_PER_S),
         starts_watch=is_current and keeps_watch,
         labels=list(labels),
+        # What it reports is then lost on arrival, and must not read as nobody being there.
+        lag_us=lag_us if lag_us > feed.source.hold_s * US_PER_S else None,
     )
     if watched and not rows:
         world.clock_us = max(now_us, world.clock_us or now_us)

@@ -212,11 +212,17 @@ class _WorldLoad:
             if not earlier["finished"]:
                 return _Opened(earlier["number"], earlier["layout_us"])
             # A layout holds from its loading. Loaded again, it undoes a newer layout; as a look, anything newer.
+            # Timed rows with ids are compared one by one instead, as something else may have corrected them since.
             has_own_times = summary.layout_rows == 0 or since_us is not None
             is_newest_layout = not earlier["newer_layout"] and self._options.coverage is None
-            if has_own_times or is_newest_layout or world.last_written_session == earlier["number"]:
+            is_repeat = (
+                summary.anonymous_rows > 0 or self._options.coverage is not None if has_own_times else is_newest_layout
+            )
+            if is_repeat or world.last_written_session == earlier["number"]:
                 return _Opened(earlier["number"], earlier["layout_us"], entities_before=earlier["entities"])
         is_first_layout = summary.layout_rows > 0 and world.first_layout_session is None and since_us is None
+        # A scan that saw everything speaks of now, and cannot be put behind what the world already holds.
+        is_first_layout &= self._options.coverage is None or world.entity_count == 0
         layout_us = DAWN_US if is_first_layout else wall_clock_us() if since_us is None else since_us
         alignment = self.result.alignment and orjson.dumps(self.result.alignment).decode()
         number = sessions.begin(

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-import orjson
-
 from graph_service.database.connection import Queries, Transaction
 from graph_service.scene import frames
 from graph_service.scene.changes import MOST_LISTED, Changes
@@ -13,6 +11,7 @@ from graph_service.scene.coverage import Look
 from graph_service.scene.dossier import Dossier, read_dossiers
 from graph_service.scene.nodes import NodeWriter
 from graph_service.scene.sighting import Sighting
+from graph_service.scene.standing import Standing
 from graph_service.scene.timeline import Belief, State, advance, fold, unpack
 from graph_service.scene.world_record import WorldRecord
 
@@ -136,7 +135,7 @@ def _note_standing(dossier: Dossier, newest: State | None) -> None:
     dossier.standing = dossier.moving_since_us = None
     if newest is not None:
         belief = newest.belief
-        dossier.standing = orjson.dumps([belief.size, belief.rotation, belief.attributes]).decode()
+        dossier.standing = Standing.of(belief).packed()
         if belief.status == "moving":
             dossier.moving_since_us = newest.from_us
 

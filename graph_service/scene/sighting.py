@@ -1,5 +1,6 @@
 """A sighting: an observation once it belongs to a session, a track and a time. This is what is stored as the truth."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from perception.geometry import conjugate, rotate
@@ -39,7 +40,9 @@ class Sighting(NamedTuple):
 
     def says_the_same_as(self, other: "Sighting") -> bool:
         """Whatever its time, session and track."""
-        return self.kind == other.kind and self[4:-1] == other[4:-1]
+        return (
+            self.kind == other.kind and self[4:-2] == other[4:-2] and same_attributes(self.attributes, other.attributes)
+        )
 
     def settled(self) -> "Sighting":
         """With its defaults filled in and no unknown attributes, as a frame stores it."""
@@ -51,6 +54,11 @@ class Sighting(NamedTuple):
     @classmethod
     def from_json(cls, values: list[Any]) -> "Sighting":
         return cls(*as_tuples(values))
+
+
+def same_attributes(a: Mapping[str, object], b: Mapping[str, object]) -> bool:
+    """Unlike ==, it tells true from 1."""
+    return a == b and all(isinstance(value, bool) == isinstance(b[name], bool) for name, value in a.items())
 
 
 def as_tuples(values: list[Any]) -> list[Any]:

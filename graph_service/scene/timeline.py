@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import orjson
 
 from graph_service.scene.clock import FOREVER_US
-from graph_service.scene.sighting import NO_ROTATION, NO_SIZE, Sighting, as_tuples, standing_z
+from graph_service.scene.sighting import NO_ROTATION, NO_SIZE, Sighting, as_tuples, same_attributes, standing_z
 from perception.observation import AttributeValue, Quaternion, Vector
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def advance(belief: Belief | None, sighting: Sighting) -> tuple[Belief | None, b
     stated = _stated(belief, sighting)
     if belief is None or belief.status != "present":
         return stated, False
-    described_alike = (belief.label, belief.attributes) == (stated.label, stated.attributes)
+    described_alike = belief.label == stated.label and same_attributes(belief.attributes, stated.attributes)
     if sighting.matched or sighting.uncertainty:
         gate = STILL_GATE_M + math.hypot(belief.uncertainty or 0, stated.uncertainty or 0)
         if math.dist(belief.centre, stated.centre) <= gate and math.dist(belief.size, stated.size) <= 2 * gate:
@@ -112,7 +112,11 @@ def advance(belief: Belief | None, sighting: Sighting) -> tuple[Belief | None, b
 def _stated(belief: Belief | None, sighting: Sighting) -> Belief:
     """A still thing keeps whatever a sighting has no column for."""
     size, rotation, facing_deg, attributes = sighting.size, sighting.rotation, sighting.facing_deg, sighting.attributes
+    z = sighting.z
     if belief is not None:
+        # A row that only adds to the description of a box on a shelf does not drop it to the floor.
+        if z is None and size is None and (sighting.x, sighting.y) == belief.centre[:2]:
+            z = belief.centre[2]
         if size is None and rotation is None:
             rotation = belief.rotation
         if facing_deg is None and (rotation or NO_ROTATION) == belief.rotation:
@@ -123,7 +127,7 @@ def _stated(belief: Belief | None, sighting: Sighting) -> Belief:
     return Belief(
         sighting.label,
         "present",
-        (sighting.x, sighting.y, standing_z(size, rotation) if sighting.z is None else sighting.z),
+        (sighting.x, sighting.y, standing_z(size, rotation) if z is None else z),
         size,
         rotation,
         facing_deg,

@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import orjson
-
 from graph_service.database.connection import Transaction
 from graph_service.scene import frames
 from graph_service.scene.aliases import resolve_aliases
@@ -13,14 +11,14 @@ from graph_service.scene.cargo import cargo_following
 from graph_service.scene.clock import wall_clock_us
 from graph_service.scene.coverage import Coverage
 from graph_service.scene.dossier import Dossier, TrackKey, read_dossiers
-from graph_service.scene.entity import read_entities
 from graph_service.scene.frames import FrameRow
 from graph_service.scene.made_up_ids import reserve_made_up_ids
 from graph_service.scene.nodes import NodeWriter
 from graph_service.scene.rebuild import History, belief_of, read_histories, rebuild
 from graph_service.scene.sighting import Kind, Sighting
+from graph_service.scene.standing import Standings, give_bodies
 from graph_service.scene.world_record import WorldRecord
-from perception.observation import AttributeValue, Observation, Quaternion, Vector
+from perception.observation import Observation, Vector
 
 
 @dataclass(frozen=True)
@@ -75,6 +73,7 @@ class _BatchWriter:
         self._velocities: dict[str, Vector] = {}
         self._holds_us: dict[str, int] = {}
         self._tagged: set[str] = set()
+        self._standings = Standings(transaction, world.name)
         self._written = Written()
 
     def write(self) -> Written:
@@ -94,6 +93,8 @@ class _BatchWriter:
             histories[pending.dossier.id].sightings.append(self._tracked(pending))
         changed = {pending.dossier.id for pending in (*still, *moving)}
         rebuilt = {entity_id: history for entity_id, history in histories.items() if entity_id in changed}
+        if self._batch.layout_us is not None:
+            give_bodies(transaction, world.name, ((pending.dossier, pending.sighting) for pending in still))
         self._write_frames(moving, rebuilt)
         rebuild(transaction, world, list(rebuilt.values()), self._nodes)
         self._nodes.flush()
@@ -157,23 +158,16 @@ class _BatchWriter:
         size, rotation, attributes = seen.size, seen.rotation, seen.attributes
         if moves and dossier.has_states:
             # A frame row stands alone. Whatever it has no column for comes from the entity's layout row.
-            standing_size, standing_rotation, standing_attributes = self._standing(dossier)
+            standing = self._standings.at(dossier, time_us)
             if size is None:
-                size, rotation = standing_size, rotation or standing_rotation
-            attributes = standing_attributes | attributes
+                size, rotation = standing.size, rotation or standing.rotation
+            attributes = {**standing.attributes, **attributes}
         sighting = Sighting(
             time_us, kind, self._batch.session, 0, seen.label, seen.x, seen.y, seen.z, size, rotation,
             seen.facing_deg, seen.confidence, seen.uncertainty, attributes, stated_id is None,
         )  # fmt: skip
         track = (stated_id, False) if stated_id else (seen.track_id or dossier.id, seen.track_id is not None)
         return _Pending(dossier, track, sighting.settled() if moves else sighting)
-
-    def _standing(self, dossier: Dossier) -> tuple[Vector, Quaternion, dict[str, AttributeValue | None]]:
-        if dossier.standing is None:
-            [entity] = read_entities(self._transaction, self._world.name, [dossier.id])
-            dossier.standing = orjson.dumps([entity.size, entity.rotation, entity.attributes]).decode()
-        size, rotation, attributes = orjson.loads(dossier.standing)
-        return tuple(size), tuple(rotation), attributes
 
     def _without_stored_rows(self, moving: list[_Pending]) -> list[_Pending]:
         """Loading the same rows again changes nothing."""
@@ -182,16 +176,16 @@ class _BatchWriter:
             for dossier, _, seen in moving
             if dossier.last_frame_us is not None and seen.time_us <= dossier.last_frame_us
         }
-        stored = {
-            (row.number, row.sighting.time_us, *row.sighting[4:-2], frozenset(row.sighting.attributes.items()))
+        # Of two rows at one time the later stands, so only repeating that one says nothing new.
+        standing = {
+            (row.number, row.sighting.time_us): row.sighting
             for row in frames.rows_at(self._transaction, self._world.name, maybe_stored)
         }
-        if not stored:
-            return moving
         return [
-            _Pending(dossier, track, seen)
-            for dossier, track, seen in moving
-            if (dossier.number, seen.time_us, *seen[4:-2], frozenset(seen.attributes.items())) not in stored
+            pending
+            for pending in moving
+            if (stored := standing.get((pending.dossier.number or 0, pending.sighting.time_us))) is None
+            or not stored.says_the_same_as(pending.sighting)
         ]
 
     @staticmethod
@@ -209,14 +203,14 @@ class _BatchWriter:
         return since_us
 
     def _is_news(self, seen: Sighting, history: History) -> bool:
-        for from_us, until_us, sightings in history.stored:
-            confirms_layout = (
-                seen.kind == "laid out" and not self._batch.records_unchanged and from_us <= seen.time_us < until_us
-            )
-            for earlier in sightings:
-                if (earlier.time_us == seen.time_us or confirms_layout) and earlier.says_the_same_as(seen):
-                    return False
-        return True
+        if not history.stored:
+            return True
+        at_that_time = [each for each in history.sightings if each.time_us == seen.time_us and not each.is_derived]
+        # Sightings with no id are averaged, so each of them counts once; of others, the last stands.
+        repeatable = at_that_time if seen.matched else at_that_time[-1:]
+        if seen.kind == "laid out" and not self._batch.records_unchanged and not at_that_time:
+            repeatable = [each for start, end, held in history.stored if start <= seen.time_us < end for each in held]
+        return not any(each.says_the_same_as(seen) for each in repeatable)
 
     def _tracked(self, pending: _Pending) -> Sighting:
         dossier, track, seen = pending

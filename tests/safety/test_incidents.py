@@ -2,6 +2,7 @@ import csv
 import math
 import random
 from collections import defaultdict
+from datetime import UTC, datetime
 from itertools import combinations
 from time import sleep
 
@@ -144,6 +145,31 @@ def test_a_live_source_that_falls_silent_makes_its_rules_unknown_until_it_speaks
     assert '"dock-camera" has been silent' in unknown.explanation
     world.observe([], source=camera | {"silence": "1 h"})
     assert (world.check().unknown, world.count("person")) == ([], 0)
+
+
+def test_a_source_with_a_fast_clock_does_not_make_the_others_read_as_safe(world):
+    world.add_rules([CLEARANCE])
+    world.observe([point("far", "person", 50, time=datetime.now(UTC).timestamp() + 30)], source={"name": "tags"})
+    world.observe([FORKLIFT, point("p", "person", 2)], source={"name": "camera"})
+    [unknown] = world.check().unknown
+    assert "behind the newest time" in unknown.explanation
+
+
+def test_tracks_that_were_loaded_before_their_layout_gain_its_sizes(world, table):
+    world.add_rules([CLEARANCE])
+    world.load(table([*at(0, point("f", "forklift", 0), point("g", "forklift", 50), point("p", "person", 4.9))]))
+    world.load(table([box("f", "forklift", 9, size=(4, 1, 2))]))
+    assert outcomes(world.check()) == {("p", "f"): ("violated", approx(2.9))}
+    assert (world.entity("f").position, world.entity("g").size) == ((0, 0, 1), (0, 0, 0))
+    assert [each.worst for each in world.incidents()] == [approx(2.9)]
+
+
+def test_a_late_row_takes_its_attributes_from_the_layout_of_its_own_time(world, table):
+    world.add_rules([rule("person", {"have": {"hard_hat": True}})])
+    for hard_hat in (False, True):
+        world.load(table([point("p", "person", 0, hard_hat=hard_hat)]))
+    world.load(table(at(0, point("p", "person", 1))))
+    assert outcomes(world.at(START).check(afresh=True)) == {("p",): ("violated", None)}
 
 
 def brute_force(sightings, limit_m):
