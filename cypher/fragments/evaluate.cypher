@@ -30,7 +30,8 @@ WITH *, CASE WHEN test.pairwise THEN result[4] END AS party,
   CASE WHEN undecided IS NOT NULL THEN test.claim WHEN result[MEASURED] IS NULL THEN test.breach_unmeasured ELSE test.breach END AS parts
 WITH *,
   // include sentence
-  AS words
+  AS words,
+  CASE WHEN subject.hold_us IS NULL OR party.hold_us < subject.hold_us THEN party.hold_us ELSE subject.hold_us END AS hold_us
 WITH {
   rule: rule.name, version: rule.version, gap_us: rule.gap_us, after_us: rule.after_us, since_us: rule.since_us,
   subject: subject.id, other: party.id, violated: undecided IS NULL,
@@ -42,5 +43,9 @@ WITH {
     WHEN party.id < subject.id AND (rule.labels IS NULL OR party.label IN rule.labels) THEN [party.id, subject.id]
     ELSE [subject.id, party.id] END,
   moving: subject.hold_us IS NOT NULL OR party.hold_us IS NOT NULL,
-  fresh: now_us IN [subject.seen_us, party.seen_us]
+  fresh: now_us IN [subject.seen_us, party.seen_us], hold_us: hold_us,
+  // A source that reports less often than the rule's gap would otherwise end an incident between any two sightings.
+  follows_us: CASE WHEN undecided IS NULL AND hold_us > rule.gap_us THEN head([parties IN [[subject, party]] |
+    // include sighted_before
+  ]) END
 } AS finding

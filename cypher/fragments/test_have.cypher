@@ -4,6 +4,8 @@ head([found IN [key IN [check.key] |
   ] | head([number IN [CASE WHEN found IS :: STRING THEN null WHEN found IS :: BOOLEAN THEN toFloat(toIntegerOrNull(found))
     ELSE toFloatOrNull(found) END] | CASE
   WHEN found IS NULL THEN [UNKNOWN, null, null, check.key + ' was not observed on ' + thing.id]
+  WHEN check.ends_a_table AND number > check.high THEN
+    [UNKNOWN, null, null, check.key + ' of ' + thing.id + ' is ' + toStringOrNull(found) + ', which is past the end of the table']
   WHEN number IS NULL AND check.texts <> [] THEN
     [CASE WHEN toLower(toStringOrNull(found)) IN check.texts THEN PASSED ELSE VIOLATED END, null, null, toStringOrNull(found)]
   WHEN number IS NOT NULL AND (check.numbers <> [] OR check.low IS NOT NULL) THEN

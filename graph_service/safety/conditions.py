@@ -170,10 +170,12 @@ class Conditions:
         # Each depth must be clear unless the attribute is low enough for a lesser one; the least always must.
         name, steps = _steps(stated["depth"])
         exemptions = [[], *([terms.attribute_test(name, {"at_most": bound})] for bound, _ in steps[:-1])]
-        return [
+        clauses = [
             [test(depth), *(replace(each, selects=True) for each in exempt)]
             for (_, depth), exempt in zip(steps, exemptions, strict=True)
         ]
+        in_table = terms.attribute_test(name, {"at_most": steps[-1][0]})
+        return [*clauses, [replace(in_table, properties=in_table.properties | {"ends_a_table": True})]]
 
     def _height(self, stated: dict[str, Any]) -> Clauses:
         if "headroom" in stated:

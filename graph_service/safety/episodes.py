@@ -36,6 +36,9 @@ class Sample(NamedTuple):
     position: list[float]
     entities: list[str]
     merged: bool = False
+    follows_us: int | None = None
+    """When its parties were sighted before, where they can be held for longer than the rule's gap."""
+    hold_us: int = 0
 
     @property
     def stands(self) -> bool:
@@ -44,7 +47,7 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True)
 class Episode:
-    """Violations with no more than the rule's gap between them."""
+    """Violations with no more than the rule's gap, or no other sighting of their parties, between them."""
 
     key: Key
     samples: list[Sample]
@@ -79,7 +82,7 @@ class Episode:
     @property
     def matters_until_us(self) -> int:
         """Data from a later time than this cannot change it."""
-        return min(FOREVER_US, max(self.last.until_us + self.key.gap_us, self.last.cleared_us))
+        return min(FOREVER_US, max(self.last.until_us + max(self.key.gap_us, self.last.hold_us), self.last.cleared_us))
 
     @property
     def _closes_us(self) -> int:
@@ -120,7 +123,8 @@ class Signals:
                 # What is only held since an earlier sighting has not been observed again.
                 if finding["fresh"]:
                     self._clear(key, time_us)
-                    self._add(key, Sample(time_us, time_us, time_us, time_us, *found))
+                    sighting = Sample(time_us, time_us, time_us, time_us, *found)
+                    self._add(key, sighting._replace(follows_us=finding["follows_us"], hold_us=finding["hold_us"]))
                 continue
             unconfirmed.discard(key)
             if key not in self._standing or self._standing[key][4:9] != found:
@@ -178,7 +182,9 @@ def debounce(key: Key, samples: Iterable[Sample]) -> list[Episode]:
     runs: list[list[Sample]] = []
     for sample in sorted(samples, key=lambda each: each[:3]):
         last = runs[-1][-1] if runs else None
-        if last and sample.from_us <= max(last.until_us + key.gap_us, last.cleared_us):
+        if last and (
+            sample.from_us <= max(last.until_us + key.gap_us, last.cleared_us) or sample.follows_us == last.until_us
+        ):
             runs[-1].append(sample)
         else:
             runs.append([sample])
@@ -200,6 +206,12 @@ def _compacted(samples: list[Sample]) -> list[Sample]:
     old, recent = samples[:-_KEPT_SAMPLES], samples[-_KEPT_SAMPLES:]
     worst = max(old, key=lambda sample: sample.badness)
     return [
-        worst._replace(from_us=old[0].from_us, until_us=old[-1].until_us, cleared_us=old[-1].cleared_us, merged=True),
+        worst._replace(
+            from_us=old[0].from_us,
+            follows_us=old[0].follows_us,
+            until_us=old[-1].until_us,
+            cleared_us=old[-1].cleared_us,
+            merged=True,
+        ),
         *recent,
     ]

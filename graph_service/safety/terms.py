@@ -197,7 +197,10 @@ def selector(stated: object, names: Names) -> Selector:
         if key in entries:
             conditions.append(replace(speed_test(entries[key]), negated=negated))
     terms = None if "anything" in labels else tuple(map(names.label, labels))
-    return Selector(" or ".join(map(str, labels)), terms, tuple(map(names.label, exceptions)), tuple(conditions))
+    words = " or ".join(map(str, labels)) + (
+        f" of the required {' and '.join(map(str, entries['where']))}" if "where" in entries else ""
+    )
+    return Selector(words, terms, tuple(map(names.label, exceptions)), tuple(conditions))
 
 
 def _listed(stated: object) -> list[object]:

@@ -215,9 +215,8 @@ class _WorldLoad:
             # Timed rows with ids are compared one by one instead, as something else may have corrected them since.
             has_own_times = summary.layout_rows == 0 or since_us is not None
             is_newest_layout = not earlier["newer_layout"] and self._options.coverage is None
-            is_repeat = (
-                summary.anonymous_rows > 0 or self._options.coverage is not None if has_own_times else is_newest_layout
-            )
+            is_compared = summary.anonymous_rows == 0 and self._options.coverage is None
+            is_repeat = not is_compared if has_own_times else is_newest_layout
             if is_repeat or world.last_written_session == earlier["number"]:
                 return _Opened(earlier["number"], earlier["layout_us"], entities_before=earlier["entities"])
         is_first_layout = summary.layout_rows > 0 and world.first_layout_session is None and since_us is None

@@ -44,6 +44,16 @@ def test_a_violation_shorter_than_after_is_no_incident(world):
     assert spans(world.incidents()) == [("clearance", ("f", "p"), 1.5, 2.5)]
 
 
+def test_a_source_that_reports_less_often_than_the_gap_still_gives_its_incident(new_world):
+    live, replayed, stated = new_world(), new_world(), CLEARANCE | {"incident": {"after": "1 s", "gap": "0.5 s"}}
+    live.add_rules([stated])
+    for world in (live, replayed):
+        approach(world, *enumerate((9, 1, 1, 1, 9, 1, 1, 9)))
+    replayed.add_rules([stated])
+    expected = [("clearance", ("f", "p"), 1, 3), ("clearance", ("f", "p"), 5, 6)]
+    assert spans(live.incidents()) == spans(replayed.incidents()) == expected
+
+
 def test_jitter_at_a_boundary_is_one_incident(world):
     chance = random.Random(5)
     world.add_rules([CLEARANCE])

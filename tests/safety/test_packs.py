@@ -169,6 +169,12 @@ def test_a_pallet_given_as_a_point_in_the_only_doorway_does_not_read_as_clear(wo
     assert [each.entities for each in world.check().unknown] == [["bench"]]
 
 
+def test_a_voltage_past_the_table_of_depths_is_unknown(world, table):
+    world.add_rules([RULES["panel-working-space"]])
+    world.load(table(panel(5 * FOOT, facing_deg=0, voltage=4000)))
+    assert "past the end of the table" in world.check().unknown[0].explanation
+
+
 def test_a_pack_leaves_out_the_rules_for_zones_that_the_site_lacks(world):
     world.add_zones([rectangle("dock", 0, 0, 5, 5)])
     added = world.add_pack("warehouse")
