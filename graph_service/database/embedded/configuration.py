@@ -24,7 +24,7 @@ class Configuration:
         entries = [*memory_sizes(_machine_memory_mb()).items(), *_entries(_DEFAULTS), *_overrides(home)]
         values = {key: value for key, value in entries if key != _JAVA_OPTION}
         # Neo4j's start script would turn these settings into options, but we start Java ourselves.
-        heap = [option + values[key] for key, option in _HEAP_OPTIONS.items()]
+        heap = [option + values[key] for key, option in _HEAP_OPTIONS.items() if key in values]
         return cls(values, heap + [value for key, value in entries if key == _JAVA_OPTION])
 
     def text(self, ports: Ports) -> str:
