@@ -197,9 +197,8 @@ def selector(stated: object, names: Names) -> Selector:
         if key in entries:
             conditions.append(replace(speed_test(entries[key]), negated=negated))
     terms = None if "anything" in labels else tuple(map(names.label, labels))
-    words = " or ".join(map(str, labels)) + (
-        f" of the required {' and '.join(map(str, entries['where']))}" if "where" in entries else ""
-    )
+    required = " and ".join(test.properties["key"] for test in conditions if test.kind == "have")
+    words = " or ".join(map(str, labels)) + (f" of the required {required}" if required else "")
     return Selector(words, terms, tuple(map(names.label, exceptions)), tuple(conditions))
 
 
