@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from graph_service.language import plan as p
+from graph_service.language.lexicon import WEIGHTY, WEIGHTY_OF_PEOPLE, WEIGHTY_OF_THINGS
 from graph_service.language.modifiers import Modifiers
 from graph_service.language.phrases import Item, Pending, Phrase, group, kind_at
 from graph_service.language.rulebook import rules_about
@@ -207,6 +208,7 @@ class _Reader:
         ):
             self._add(self.target if owner.head.kind == "id" else owner, "in_zone", {"zone": anchor.head.value})
             self.ignored += [each.text for each in anchor.modifiers]
+            self.ignored += ["every"] * (self.literal and anchor.is_universal)
             return None
         elif anchor.head.kind == "room":
             return self._in_the_room(token, owner, anchor)
@@ -291,6 +293,9 @@ class _Reader:
         if metres is not None and links and self._next(links) == "phrase":
             self.place += links
             owner, anchor = self._owner(), self._take_anchor() or _anything()
+            if token.value in ("more", "at_least") and not self.negated and anchor.determiner == "all":
+                # To be beyond every one is to be within reach of none.
+                anchor.determiner = "a"
             self.negated ^= token.value in ("more", "at_least")
             self._add(owner, "within", {"metres": metres, "inclusive": token.value in ("at_most", "more")}, of=anchor)
             self.anchor = anchor
@@ -376,6 +381,9 @@ class _Reader:
     def _add(self, owner: Phrase, op: str, fields: dict[str, Any], **anchors: Phrase) -> None:
         if any(anchor is owner for anchor in anchors.values()):
             owner = self.target
+        is_met_by_any = op in ("within", "related", "linked", "breaks") and fields.get("relation") != "far"
+        if self.literal and is_met_by_any and any(anchor.is_universal for anchor in anchors.values()):
+            self.ignored.append("every")
         owner.conditions.append(Pending(op, fields | {"negated": self.negated or self.negating_clause}, anchors))
         self.negated = False
 
@@ -397,16 +405,36 @@ class _Reader:
 def describe(words: Sequence[str], tagger: Tagger, *, literal: bool) -> Description:
     if len(words) == 1 and words[0] in tagger.catalogue.by_id and not tagger.catalogue.labels.matches(words[0]):
         return Description(p.Select(ids=(words[0],)), Phrase(Token("id", words[0], words[0])), 0, [])
-    items = group(tagger.tag(words), tagger.catalogue)
+    tokens = tagger.tag(words)
+    items = group(tokens, tagger.catalogue)
     target = target_of(items, tagger, literal)
     reader = _Reader(tagger, items, literal, target)
     reader.read()
+    if literal:
+        reader.ignored += _weighty_words(tokens, target, tagger)
     if not any(isinstance(each, p.Ranked) and each.nth > 1 for each in target.conditions):
         reader.ignored += [each.text for each in target.modifiers if each.kind == "ordinal" and each.value > 1]
     view: dict[str, Any] = {
         role: select_of(each) if isinstance(each, Phrase) else each for role, each in reader.view.items()
     }
     return Description(select_of(target), target, reader.predicate, reader.ignored, p.View(**view) if view else None)
+
+
+def _weighty_words(tokens: Sequence[Token], target: Phrase, tagger: Tagger) -> list[str]:
+    """Words that a loose description can spare, but that change a question which is taken literally."""
+    head, labels = target.head, tagger.catalogue.labels
+    named = tagger.catalogue.by_id.get(head.value) if head.kind == "id" else None
+    label = named.label if named else str(head.value)
+    is_a_person = head.kind == "who" or labels.is_a(label.replace("-", " "), "person")
+    weighty = WEIGHTY | (WEIGHTY_OF_PEOPLE if is_a_person else WEIGHTY_OF_THINGS)
+    return [
+        token.text
+        for before, token in zip(["", *(each.text for each in tokens)], tokens, strict=False)
+        if token.kind in ("filler", "cue", "is")
+        and token.text in weighty
+        and (before, token.text) not in (("the", "only"), ("i", "just"))
+        and not (token.kind == "cue" and tokens[0].text == "i" and token is tokens[1])
+    ]
 
 
 def _anything() -> Phrase:

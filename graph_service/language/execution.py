@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import assert_never
 
-from graph_service.language import finding, placement, records, reports, selection, trails, viewpoints
+from graph_service.language import finding, placement, records, relations, reports, selection, trails, viewpoints
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, NotUnderstood
 from graph_service.language.inquiry import Inquiry
@@ -15,6 +15,7 @@ from graph_service.language.units import unit_of
 from graph_service.language.wording import some, time_text
 
 _ON_THE_LINE_DEG = 3.0
+_OFF_THE_FLOOR_M = 0.12
 
 
 def execute(inquiry: Inquiry, unknown_words: int) -> Result:
@@ -137,6 +138,8 @@ def _distance(inquiry: Inquiry, question: p.Distance) -> Result:
             ((inquiry.surroundings.contact(*pair).gap, *pair) for pair in pairs), key=lambda each: each[0]
         )
         inquiry.measurements.append(f"{one.id} is {gap:.2f} m from {other.id}, surface to surface")
+    if points := [each.id for each in (one, other) if inquiry.unstated_reach_m(each)]:
+        inquiry.note(f"No size is recorded for {some(points)}, so the true gap is less.", 0.7)
     inquiry.entities += [one.id, other.id]
     return Result(gap, "m")
 
@@ -145,6 +148,8 @@ def _measure(inquiry: Inquiry, question: p.Measure) -> Result:
     name = question.quantity
     if question.combine is None:
         thing = selection.the_one(inquiry, question.select)
+        if question.may_mean_elevation and thing.bottom > relations.floor_level(inquiry, [thing]) + _OFF_THE_FLOOR_M:
+            raise CannotTell(f"{thing.id} is off the floor. Ask how tall it is, or for its elevation")
         if (value := quantity_of(inquiry, thing, name)) is None:
             raise CannotTell(f"the {name} of {thing.id} is not recorded")
         return Result(value, unit_of(name) if not isinstance(value, bool | str) else None)

@@ -47,6 +47,16 @@ class Inquiry:
     def note(self, text: str, confidence: float = 1.0) -> None:
         self.notes[text] = min(confidence, self.notes.get(text, 1.0))
 
+    def unstated_reach_m(self, thing: Thing) -> float:
+        """How far something that is recorded as a point would usually extend."""
+        return 0.0 if any(thing.entity.size) else self.labels.usual_reach_m(thing.label)
+
+    def doubt_points(self, one: Thing, other: Thing, gap_m: float, limit_m: float) -> None:
+        """Where a gap is over a limit only for want of a size."""
+        if limit_m < gap_m <= limit_m + self.unstated_reach_m(one) + self.unstated_reach_m(other):
+            point = one if self.unstated_reach_m(one) else other
+            self.note(f"Some {point.label} has no recorded size. At its usual size the answer could differ.", 0.6)
+
     def cannot_decide(self, thing: Thing, reason: str) -> None:
         self.undecided.setdefault(reason, []).append(thing.id)
 

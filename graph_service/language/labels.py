@@ -1,5 +1,6 @@
 """Which stored labels a word may mean, and how surely."""
 
+import math
 from collections.abc import Iterable
 from enum import IntEnum
 
@@ -48,6 +49,7 @@ _CONFUSED = [
         "forklift, truck, lift",
     )
 ]
+_WHATEVER_THE_ROLE = ("man", "woman", "child")
 _GRASPABLE_M, _LIFTABLE_M = 0.12, 0.5
 CONTAINERS = frozenset(
     map(
@@ -96,6 +98,21 @@ class Labels:
         matches = self.matches(word)
         least = min(max(matches.values(), default=Match.LOOSE), Match.ENDING)
         return [label for label, match in matches.items() if match >= least]
+
+    def may_hide(self, word: str) -> list[str]:
+        """Labels of moving things that do not say whether the word fits: a plain "vehicle", for "forklift"."""
+        said, named = self.vocabulary.meaning(word), self.named_by(word)
+        if not said.moves:
+            return []
+        others = [label for label in self.stored if label not in named]
+        if said.kind in _WHATEVER_THE_ROLE:
+            return [each for each in others if self.is_a(each, "person") and not self.is_a(each, *_WHATEVER_THE_ROLE)]
+        return [label for label in others if self.vocabulary.meaning(label).kind in said.terms]
+
+    def usual_reach_m(self, label: str) -> float:
+        """From the centre to a corner of its usual footprint, or 0 where it has none."""
+        size = self.vocabulary.meaning(label).size
+        return math.hypot(*size[:2]) / 2 if size else 0.0
 
     def is_a(self, label: str, *kinds: str) -> bool:
         return not self.vocabulary.meaning(label).terms.isdisjoint(kinds)

@@ -133,6 +133,15 @@ _PLAIN: dict[Kind, str] = {
     "can see|see|for|on site|onsite|involved|involving|involve|ever|thanks|working|straight|way|more|id|number|"
     "on shift|on duty|going|go|side by side|pulled|butted|hanged|portion|edge|through|completely|parts|kind|type",
 }
+# Of the words above that are passed over, those that say something which no plan holds.
+WEIGHTY = frozenset(
+    (
+        "need|want|correct|should|would|will|only|just|almost|slightly|completely|more|"
+        "pair|set|group|row|kind|type|edge|parts|portion"
+    ).split("|")
+)
+WEIGHTY_OF_PEOPLE = frozenset("sitting|sits|sit|lying|laying|lies|resting|rests|hanging".split("|"))
+WEIGHTY_OF_THINGS = frozenset({"working", "on duty", "on shift"})
 ORDINALS = {
     word: place
     for place, word in enumerate(("first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth").split("|"), 1)

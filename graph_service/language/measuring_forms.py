@@ -4,13 +4,16 @@ import re
 from typing import Any
 
 from graph_service.language import plan as p
-from graph_service.language.answer import NotUnderstood
+from graph_service.language.answer import CannotTell, NotUnderstood
 from graph_service.language.forms import ASKS, IS, Forms, Found, as_presence, form, several
 from graph_service.language.rulebook import rules_about
 from graph_service.language.units import SPELLINGS
 
 _WHAT_IS = rf"(?:what {IS} |give me |show me |get |measure |find )?(?:the )?"
 _BREACH = r"\b(?:violations?|incidents?|breach(?:es)?|alerts?|infractions?|near miss(?:es)?|close calls?|problems?)\b"
+_RAISED = (
+    r"\b(?:(?:off|above|from|over) (?:the )?(?:ground|floor)|(?:mounted|hung|hanging|installed|stored|placed|up)$)"
+)
 _SIDES = r"(?:front|back|left|right|behind)"
 
 
@@ -50,6 +53,11 @@ def _inventory(_: Forms, found: Found) -> p.Question:
     return p.Inventory(of=of, count=found[0].startswith("how many"))
 
 
+@form(rf"{IS} (?P<zone>.+) safe")
+def _zone_is_safe(forms: Forms, found: Found) -> p.Question | None:
+    return p.Breaches(give="none", zone=zone) if (zone := forms.zone(found["zone"])) else None
+
+
 @form(rf"{IS} (?:everything|everyone|it|we|all|things|the (?:\w+))(?: here)? (?:safe|ok|okay|alright|fine|compliant)")
 def _all_is_well(forms: Forms, found: Found) -> p.Question | None:
     named = re.search(r" the (\w+)", found[0])
@@ -62,6 +70,8 @@ def _all_is_well(forms: Forms, found: Found) -> p.Question | None:
 @form(
     rf"(?P<ask>(?:which|what) rules?) (?:{IS}|did|has|have)(?: (?P<rest>.+?))??(?: being| been)? "
     r"(?:broken|violated|break|breaking|violate|violating)(?P<topic>)",
+    rf"(?P<ask>{IS}|has|have) (?:there )?(?:any|a) (?:safety )?rules?(?: being| been)? (?:broken|violated)"
+    r"(?P<topic>)(?: (?P<rest>.+))?",
     rf"(?P<ask>how many|number of|count(?: the)?|{IS} there|"
     rf"{ASKS}(?: we)?(?: (?:have|had|there been))?|list|show(?: me)?|"
     rf"what|which|when {IS} the (?:first|last|latest))(?: (?:any|an?|all|the|are|were))* "
@@ -144,6 +154,7 @@ def _distance(forms: Forms, found: Found) -> p.Question | None:
         return None
     forms.unit = SPELLINGS.get(found["unit"])
     forms.is_about_the_past = bool(re.search(r" (got|came|get|come) to ", found[0]))
+    forms.ignored += re.findall(r"\b(?:each(?! other)|every)\b", f"{found['a']} {found['b']}")
     a = forms.select(found["a"])
     b = forms.select(found["b"]) if found["b"] else a if re.search("between|apart", found[0]) else forms.select("me")
     return p.Distance(a=_ranked_from(a, b), b=_ranked_from(b, a))
@@ -190,12 +201,16 @@ def _measure(forms: Forms, found: Found) -> p.Question | None:
     is_a_flag = quantity and all(isinstance(each, bool) for each in forms.tagger.attributes.get(quantity, [0]))
     if quantity is None or is_a_flag:
         return None
+    if quantity == "height" and re.search(_RAISED, found["of"]):
+        raise CannotTell('a height above the floor is not measured. "The elevation of" a thing is the z of its centre')
     combined = (found.groupdict().get("combine") or "").strip()
     description = forms.described(found["of"])
     if not combined and found["what"] == "weigh" and description.phrase.is_plural:
         combined = "total"
     combine: Any = {"": None, "total": "total", "combined": "total"}.get(combined, "mean")
-    return p.Measure(select=description.select, quantity=quantity, combine=combine)
+    return p.Measure(
+        select=description.select, quantity=quantity, combine=combine, may_mean_elevation=found["what"] == "high"
+    )
 
 
 @form(
@@ -239,6 +254,7 @@ FORMS = (
     _direction,
     _inventory,
     _all_is_well,
+    _zone_is_safe,
     _breaches,
     _travel,
     _dwell,

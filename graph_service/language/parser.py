@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from pydantic import ValidationError
 
@@ -27,7 +28,16 @@ _COURTESIES = re.compile(
 )
 _NOW = re.compile(r" (?:right now|at the moment|at present|currently|now|atm)\b")
 _UNIT = re.compile(rf" (?:, )?(?:measured |expressed )?in ({'|'.join(SPELLINGS)})\b(?: ,)?")
-_PAST = re.compile(r"\b(was|were|did|had|been|went|came|entered|visited|happened|occurred|moved|sped|broke|violated)\b")
+_PAST = re.compile(
+    r"\b(was|were|did|had|been|went|came|entered|visited|happened|occurred|moved|sped|broke)\b"
+    r"|^(?!.*\b(is|are|being)\b).*\bviolated\b"
+)
+_EVER = r"\b(?:ever(?! since)|at (?:any|some) (?:time|point))\b"
+_WORDINGS: dict[Literal["never", "ever", "not"], str] = {
+    "never": rf"\bnever\b|\bnot\b.*{_EVER}",
+    "ever": _EVER,
+    "not": r"\b(?:not|neither|except|excluding|other than|apart from)\b",
+}
 _REFUSALS = [
     (
         r"^(delete|remove|erase|add|create|rename|send|order|call|turn|set|make|write|ignore)\b",
@@ -79,13 +89,31 @@ def parse(question: str, surroundings: Surroundings, context: Context, *, descri
     during = when.during or (p.Period() if is_past and when.at is None else None)
     if (when.at or (during and during.start) or now) > now:
         raise CannotTell(f"that is after the newest time in this world, {now.isoformat(timespec='seconds')}")
+    worded = next((word for word, pattern in _WORDINGS.items() if re.search(pattern, tidied(text))), None)
+    is_past |= bool(re.search(_EVER, tidied(text)))
     if during and not is_past and (during.end is None or during.end >= now) and not isinstance(asked, p.Breaches):
         during = None if re.search(r"\b(is|are)\b", sentence) else during
+    if during and worded and not is_loose:
+        if worded != "ever" and _negatives(tagger, sentence) > 1:
+            raise CannotTell("two negatives over a period can be read in several ways. Ask with one")
+        during = during.model_copy(update={"worded": worded})
     plan = p.Plan(
         question=asked, view=forms.view, at=when.at, during=during, unit=SPELLINGS[unit[1]] if unit else forms.unit
     )
     ignored = map(tagger.as_typed, forms.ignored)
     return Parsed(plan, list(dict.fromkeys(ignored)), respelt, period_is_loose=when.during is None)
+
+
+def _negatives(tagger: Tagger, sentence: str) -> int:
+    """Besides "not": "outside", "parked" and "more than 2 m from" each deny a condition."""
+    tokens = tagger.tag(sentence.split())
+    return sum(
+        token.kind == "not"
+        or (token.kind in ("state", "attribute") and not token.value[1])
+        or (token.kind == "amount" and any(each.kind == "from" or each.value == "far" for each in tokens[place:][:2])
+            and tokens[place - 1].value in ("more", "at_least", "above"))
+        for place, token in enumerate(tokens)
+    )  # fmt: skip
 
 
 def now_of(surroundings: Surroundings) -> datetime:

@@ -35,6 +35,10 @@ class Phrase:
         )
 
     @property
+    def is_universal(self) -> bool:
+        return self.determiner == "all" or self.head.text in ("everyone", "everybody", "everything")
+
+    @property
     def is_one(self) -> bool:
         return self.head.kind in ("label", "one") and not self.is_plural and self.determiner not in ("a", "all")
 

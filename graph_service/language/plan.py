@@ -170,6 +170,7 @@ class Measure(Node):
     select: Select
     quantity: Quantity
     combine: Literal["total", "mean"] | None = None
+    may_mean_elevation: bool = Field(default=False, description='"How high" is a height only of what is on the floor.')
 
 
 class Locate(Node):
@@ -245,6 +246,9 @@ class Period(Node):
 
     start: AwareDatetime | None = None
     end: AwareDatetime | None = None
+    worded: Literal["ever", "never", "not"] | None = Field(
+        default=None, description="The word that settles a condition which held for only part of the period."
+    )
 
 
 class Plan(Node):

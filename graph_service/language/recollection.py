@@ -27,6 +27,8 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing], ancho
     match condition:
         case p.InZone():
             inside = set(records.ids_in_zone(inquiry, condition.zone))
+            if _asks_for_a_lapse(inquiry, condition):
+                return _stayed_in(inquiry, condition.zone, things, inside)
             return [float(thing.id in inside) for thing in things]
         case p.Breaks():
             return _breaks(inquiry, condition, things, anchors_of)
@@ -42,7 +44,35 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing], ancho
     involved = [*things, *(anchors_of(anchor) if anchor else ())]
     if isinstance(condition, p.Linked) or not any(inquiry.labels.moves(thing.label) for thing in involved):
         return None
-    return _over_the_period(inquiry, condition, things, involved[len(things) :])
+    found = _over_the_period(inquiry, condition, things, involved[len(things) :])
+    if _asks_for_a_lapse(inquiry, condition) and not (isinstance(condition, p.Has) and condition.compare == "is"):
+        # That it held at some time does not say whether it held throughout.
+        return [None if degree else degree for degree in found]
+    return found
+
+
+def _asks_for_a_lapse(inquiry: Inquiry, condition: p.Condition) -> bool:
+    """To be "outside" in a period is to be so at some time; to be "not in" is never to be inside."""
+    during = inquiry.plan.during
+    return during is not None and condition.negated and during.worded not in ("never", "not")
+
+
+def _stayed_in(inquiry: Inquiry, zone: str, things: list[Thing], inside: set[str]) -> Degrees:
+    stays = records.visits_to(inquiry, zone)
+    seen = trails.sightings(inquiry, [thing for thing in things if thing.id in inside])
+
+    def stayed(thing: Thing) -> float | None:
+        own = [stay for stay in stays if stay.id == thing.id]
+        if not own:
+            return 0.0
+        rows, entered = seen.get(thing), own[0].entered
+        came_in = bool(rows and entered and rows[0].sighting.time_us < to_us(entered))
+        if came_in or any(stay.ending == "left" for stay in own):
+            # Zones of one type may adjoin, so leaving one need not be leaving them all.
+            return 0.0 if len({stay.zone for stay in own}) == 1 else None
+        return 1.0 if len(own) == 1 and own[0].ending != "lost" else None
+
+    return list(map(stayed, things))
 
 
 def gone_but_relevant(inquiry: Inquiry, select: p.Select, labels: list[str] | None) -> list[Thing]:
@@ -93,6 +123,8 @@ def _breaks(inquiry: Inquiry, condition: p.Breaks, things: list[Thing], anchors_
         )
         inquiry.measurements += found[: max(0, _MOST_EXPLAINED - len(inquiry.measurements))]
         result.append(1.0 if found else None if is_unsure else 0.0)
+    if not any(result):
+        records.doubt_lack_of_incidents(inquiry)
     present = {thing.id for thing in things}
     if silent := [each for each in undecided if len(each.entities) < 2 and present.isdisjoint(each.entities)]:
         inquiry.note(silent[0].text, 0.4)
@@ -144,7 +176,7 @@ def _strayed(inquiry: Inquiry, thing: Thing) -> bool:
 
 
 def _over_the_period(inquiry: Inquiry, condition: p.Condition, things: list[Thing], anchors: list[Thing]) -> Degrees:
-    """A flag holds if it held throughout, so that its negation finds any lapse. The rest hold if they ever did."""
+    """Flags go by the wording. The rest hold if they ever did."""
     match condition:
         case p.Has(quantity="speed", compare="more" | "at_least", value=float(limit)):
             speeds = (trails.trajectory_of(inquiry, thing).top_speed for thing in things)
@@ -155,7 +187,15 @@ def _over_the_period(inquiry: Inquiry, condition: p.Condition, things: list[Thin
         case p.Has(compare="is", quantity=name, value=wanted):
             seen = trails.sightings(inquiry, things)
             values = [{row.sighting.attributes.get(name) for row in seen.get(thing, ())} or {None} for thing in things]
-            return [0.0 if each - {wanted, None} else None if None in each else 1.0 for each in values]
+            worded = inquiry.plan.during.worded if inquiry.plan.during else None
+            if worded == "never" or (worded == "ever" and not condition.negated):
+                return [1.0 if wanted in each else None if None in each else 0.0 for each in values]
+            throughout = [0.0 if each - {wanted, None} else None if None in each else 1.0 for each in values]
+            # "Did they wear it?" is neither yes nor no of someone who wore it for part of the time.
+            return [
+                None if not condition.negated and wanted in each and not degree else degree
+                for each, degree in zip(values, throughout, strict=True)
+            ]
         case p.Within(metres=metres, inclusive=inclusive):
             return _came_within(inquiry, things, anchors, metres if inclusive else metres - 1e-9)
         case p.Related(relation="near" | "next_to" as relation):
@@ -167,7 +207,10 @@ def _over_the_period(inquiry: Inquiry, condition: p.Condition, things: list[Thin
 
 def _came_within(inquiry: Inquiry, things: list[Thing], anchors: list[Thing], metres: float) -> Degrees:
     pairs = [(thing, anchor) for thing in things for anchor in anchors if thing is not anchor]
-    close = [each for each in trails.closest_approaches(inquiry, pairs) if each.gap <= metres]
+    approaches = trails.closest_approaches(inquiry, pairs)
+    close = [each for each in approaches if each.gap <= metres]
+    for each in approaches:
+        inquiry.doubt_points(each.one, each.other, each.gap, metres)
     inquiry.measurements += [
         f"{each.one.id} was {each.gap:.2f} m from {each.other.id}"
         + (f" at {time_text(each.time)}" if each.time else "")

@@ -40,12 +40,15 @@ def breaches(inquiry: Inquiry, rules: Sequence[str]) -> tuple[list[Breach], list
     inquiry.is_about_movers |= any(
         map(inquiry.labels.moves, (term for name in rules or known for term in known[name].subjects))
     )
-    if not inquiry.plan.during:
+    violated: list[Breach] = []
+    undecided: list[Breach] = []
+    if _reaches_now(inquiry):
         outcome = check(scene)
         violated, undecided = (
             [Breach(each.rule, each.entities, each.explanation) for each in findings if each.rule in (rules or known)]
             for findings in (outcome.violations, outcome.unknown)
         )
+    if not inquiry.plan.during:
         return violated, undecided
     start_us, end_us = inquiry.use_period()
     for rule in (known[name] for name in rules or known):
@@ -57,7 +60,18 @@ def breaches(inquiry: Inquiry, rules: Sequence[str]) -> tuple[list[Breach], list
                each.end is None or to_us(each.end) > end_us, each.zones)
         for each in incidents.list_incidents(scene, start_us=start_us, end_us=end_us)
         if each.rule in (rules or known)
-    ], []  # fmt: skip
+    ], undecided  # fmt: skip
+
+
+def doubt_lack_of_incidents(inquiry: Inquiry) -> None:
+    if not _reaches_now(inquiry):
+        inquiry.note("Checks that were undecided then left no record, so a violation may have gone unseen.", 0.75)
+
+
+def _reaches_now(inquiry: Inquiry) -> bool:
+    during, surroundings = inquiry.plan.during, inquiry.surroundings
+    now_us = surroundings.scene.at_us or surroundings.catalogue.record.clock_us
+    return during is None or during.end is None or now_us is None or to_us(during.end) >= now_us
 
 
 def ids_in_zone(inquiry: Inquiry, zone: str) -> list[str]:

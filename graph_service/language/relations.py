@@ -20,6 +20,8 @@ REACH_M: dict[str, float] = {
     **dict.fromkeys(("near", *SIDES), graded.REACH_FACTOR * graded.NEAR_M),
 }
 """Beyond this on the floor plan a relation does not hold, so no more need be read."""
+_DRAWN_AT_M = {"next_to": graded.NEXT_TO_M, "near": graded.NEAR_M, "far": 2 * graded.NEAR_M,
+               "against": graded.AGAINST_M}  # fmt: skip
 _EYE_HEIGHT_M = 1.6
 _CARRIERS = ("rack", "shelf", "bookshelf", "vehicle")
 _FIXTURES = ("door", "exit", "doorframe", "window", "sign", "sprinkler", "fire extinguisher", "column")
@@ -138,6 +140,8 @@ def among_peers(things: Sequence[Thing]) -> list[float]:
 
 def _pairwise(inquiry: Inquiry, relation: Relation, thing: Thing, anchor: Thing) -> float | None:
     contact = inquiry.surroundings.contact(thing, anchor)
+    if relation in _DRAWN_AT_M:
+        inquiry.doubt_points(thing, anchor, contact.gap, _DRAWN_AT_M[relation])
     match relation:
         case "on" if inquiry.labels.is_a(anchor.label, "wall", "ceiling", "door"):
             return graded.hangs_on(contact)
@@ -171,7 +175,11 @@ def _pairwise(inquiry: Inquiry, relation: Relation, thing: Thing, anchor: Thing)
             return 1.0
         case "blocking":
             is_fixed = inquiry.labels.is_structure(thing.label) or inquiry.labels.is_a(thing.label, *_FIXTURES)
-            return 0.0 if is_fixed else graded.in_the_way(thing, anchor, contact)
+            degree = 0.0 if is_fixed else graded.in_the_way(thing, anchor, contact)
+            if not is_fixed and degree <= 0.5 and contact.gap <= graded.IN_THE_WAY_M + inquiry.unstated_reach_m(thing):
+                # However close, a point may be to one side of an opening that its body would cover.
+                inquiry.doubt_points(thing, anchor, inquiry.unstated_reach_m(thing), 0.0)
+            return degree
         case "end_of":
             return graded.along_the_length(thing, anchor) ** 2 * graded.fading(contact.gap, graded.NEXT_TO_M)
         case "middle_of":

@@ -34,6 +34,8 @@ def breaches(inquiry: Inquiry, question: p.Breaches) -> Result:
         )
     if undecided and not is_closed:
         inquiry.note(f"There may be more: {len(undecided):,} checks are undecided. {undecided[0].text}", 0.7)
+    if not found:
+        records.doubt_lack_of_incidents(inquiry)
     if not found and not question.rules:
         inquiry.note(f"That is by the {len(inquiry.surroundings.catalogue.rules)} rules that are set.", 0.9)
     if is_closed:

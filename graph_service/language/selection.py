@@ -87,7 +87,9 @@ def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
         named, matches = labels.named_by(word), labels.matches(word)
         others = [label for label in matches if label not in named]
         endings = [label for label in others if matches[label] == Match.ENDING]
-        if not named and others and (endings or select.one or term_of(word) not in labels.terms):
+        if plain := labels.may_hide(word):
+            named = _despite_plain_labels(inquiry, word, named, plain)
+        elif not named and others and (endings or select.one or term_of(word) not in labels.terms):
             named = labels.meant_by(word)
             inquiry.note(f'"{word}" is taken to mean {some(named)}.', 0.9 if endings else 0.6)
         elif not named and term_of(word) not in labels.terms:
@@ -96,6 +98,17 @@ def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
             inquiry.note(f'"{word}" is not taken to include {some(endings or others)}.', 0.7)
         found += named
     return list(dict.fromkeys(found))
+
+
+def _despite_plain_labels(inquiry: Inquiry, word: str, named: list[str], plain: list[str]) -> list[str]:
+    # "Worker" is also an everyday word for anyone on a site, as "visitor" and "woman" are not.
+    if inquiry.labels.vocabulary.meaning(word).kind == "worker":
+        inquiry.note(f'"{word}" is taken to include {some(plain)}, whose role is not recorded.', 0.7)
+        return named + plain
+    if not named:
+        raise CannotTell(f'the label {some(plain)} does not say whether "{word}" fits')
+    inquiry.note(f'"{word}" is not taken to include {some(plain)}.', 0.7)
+    return named
 
 
 def pool(
@@ -198,7 +211,9 @@ def _bounded_by(
     surroundings = inquiry.surroundings
     match condition:
         case p.Within():
-            return surroundings.around(referents(inquiry, condition.of, any_will_do=True), condition.metres, labels)
+            anchors = referents(inquiry, condition.of, any_will_do=True)
+            spare_m = max(map(inquiry.labels.usual_reach_m, labels or inquiry.labels.stored), default=0.0)
+            return surroundings.around(anchors, condition.metres + spare_m + _unstated_m(inquiry, anchors), labels)
         case p.Related(relation=relation) if relation in relations.REACH_M:
             if relation in relations.SIDES and viewpoints.stated_eye(inquiry):
                 inquiry.note(f"Only things within {relations.REACH_M[relation]:g} m were considered.", 0.8)
@@ -242,9 +257,14 @@ def _has(inquiry: Inquiry, condition: p.Has, thing: Thing) -> float | None:
     return float(COMPARE[condition.compare](value, wanted))
 
 
+def _unstated_m(inquiry: Inquiry, things: Sequence[Thing]) -> float:
+    return max(map(inquiry.unstated_reach_m, things), default=0.0)
+
+
 def _within(inquiry: Inquiry, condition: p.Within, things: list[Thing]) -> Degrees:
     anchors = referents(inquiry, condition.of, (things, condition.metres), any_will_do=True)
-    gaps = inquiry.surroundings.gaps(things, anchors, math.inf if len(things) == 1 else condition.metres + 1)
+    spare_m = _unstated_m(inquiry, things) + _unstated_m(inquiry, anchors)
+    gaps = inquiry.surroundings.gaps(things, anchors, math.inf if len(things) == 1 else condition.metres + 1 + spare_m)
     result: Degrees = []
     for thing, gap in zip(things, gaps, strict=True):
         holds = gap <= condition.metres if condition.inclusive else gap < condition.metres
@@ -255,6 +275,8 @@ def _within(inquiry: Inquiry, condition: p.Within, things: list[Thing]) -> Degre
             slack_m = (thing.entity.uncertainty or 0) + (nearest.entity.uncertainty or 0)
             if abs(gap - condition.metres) < slack_m:
                 inquiry.note("Some distances are nearer to the limit than the positions are certain.", 0.6)
+        for anchor in anchors if spare_m and not holds else ():
+            inquiry.doubt_points(thing, anchor, inquiry.surroundings.contact(thing, anchor).gap, condition.metres)
         result.append(float(holds))
     # A thing is neither within a distance of itself nor beyond it.
     return [

@@ -39,6 +39,12 @@ _REWRITES = [
         (r"(?<=\d),(?=\d{1,2}\b)", "."),
         (r"(?<![\w.])\.(?=\d)", "0."),
         (r"(?<!\S)-(?=\d)", "minus "),
+        (
+            r"(?<![\d.])(\d{1,6}) ?(?:ft|feet|foot) (\d\d?) ?(?:inch(?:es)?\b|in\b(?= of| from))",
+            lambda found: f"{12 * int(found[1]) + int(found[2])} inches",
+        ),
+        (r"(?<![\d.])(\d[\d.]* ?[a-z]+) or (?:more|further|farther)(?= from| away)", r"at least \1"),
+        (r"(?<![\d.])(\d[\d.]* ?[a-z]+) or (?:less|closer)(?= from| away)", r"at most \1"),
         (r"(?<=\d) ?in\b(?= of| from)", " inches"),
         (r"\b(\d{1,2})(?:st|nd|rd|th)\b(?! of \w+ \d| [a-z]+ \d{4})", lambda found: _ordinal_word(found[1])),
         (r"&", " and "),
