@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from graph_service.database.connection import call
 from graph_service.safety.evaluation import evaluate
 from graph_service.scene.scene import Scene
 
@@ -32,7 +31,9 @@ def check(scene: Scene) -> Check:
     if not counted["rules"]:
         scene.raise_if_misnamed()
         return Check([], [], 0)
-    rows = call(scene.queries, "check", world=scene.world, at=scene.at, needs=counted["needs"])
+    [(rows,)] = scene.queries.run("reads/check", world=scene.world, at=scene.at, needs=counted["needs"])
+    if not rows:
+        scene.raise_if_misnamed()
     for rule, outcome, entities, measured, explanation in rows:
         found[outcome].append(Finding(rule, entities, measured, explanation))
     return Check(found["violated"], found["unknown"], counted["rules"])
