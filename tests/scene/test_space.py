@@ -75,6 +75,12 @@ def test_a_world_can_be_taught_labels_after_it_has_seen_them(world):
         world.extend_vocabulary({"vehicle": {"parent": "hubtex"}})
 
 
+def test_the_nearest_name_is_offered_first_where_pairs_of_letters_repeat(world):
+    world.observe([box(f"bay-35-{number}", number) for number in (59, 159, 259, 359)])
+    with pytest.raises(NotFound, match='Did you mean "bay-35-359"'):
+        world.entity("bay-35-359x")
+
+
 def test_unknown_names_are_errors_with_near_matches(world, database):
     world.observe([box("pallet-12", 0, label="pallet"), box("exit-1", 5)])
     for read, hint in [
