@@ -1,6 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
+# uv installs torch in a tenth of pip's time.
+INSTALL := $(BIN)/uv pip install --python .venv --editable
+# Without cached bytecode, every process that the tests start would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint schema bench
 
 demo: .venv/.installed
@@ -19,7 +24,7 @@ schema: .venv/.installed
 	$(BIN)/groundgraph schema > schema/schema.graphql
 
 bench: .venv/.installed-dev
-	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[bench]'
+	$(INSTALL) '.[bench]'
 	$(BIN)/python -m benchmarks.site
 	$(BIN)/python -m benchmarks.history
 	$(BIN)/python -m benchmarks.identity
@@ -29,12 +34,13 @@ bench: .venv/.installed-dev
 .venv/.created:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Groundgraph needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --disable-pip-version-check --quiet uv
 	@touch $@
 
 .venv/.installed: pyproject.toml | .venv/.created
-	$(BIN)/python -m pip install --disable-pip-version-check --editable .
+	$(INSTALL) .
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | .venv/.created
-	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[dev]'
+	$(INSTALL) '.[dev]'
 	@touch $@ .venv/.installed

@@ -31,6 +31,10 @@ class Unavailable(GroundgraphError):
     """Neo4j, a download or a model failed. The same call may succeed later."""
 
 
+class Cancelled(GroundgraphError):
+    """The caller asked for the work to stop."""
+
+
 class StoreTooNew(GroundgraphError):
     """The store was written by a later release."""
 

@@ -16,6 +16,8 @@ class Settings:
     neo4j_password: str | None = field(default=None, repr=False)
     neo4j_database: str = "neo4j"
     fast_model: str | None = None
+    standard_model: str | None = None
+    strong_model: str | None = None
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -27,6 +29,8 @@ class Settings:
             neo4j_password=_setting("NEO4J_PASSWORD"),
             neo4j_database=_setting("NEO4J_DATABASE") or "neo4j",
             fast_model=_setting("GROUNDGRAPH_MODEL_FAST"),
+            standard_model=_setting("GROUNDGRAPH_MODEL_STANDARD"),
+            strong_model=_setting("GROUNDGRAPH_MODEL_STRONG"),
         )
 
 

@@ -231,10 +231,11 @@ class World:
     ) -> "Answer":
         """Where it cannot be told, the answer is None and the evidence says why."""
         from graph_service.language.answer import Context
+        from graph_service.reasoning.consultation import Consultation
         from graph_service.reasoning.router import ask
 
         context = Context(tuple(options), speaker, asker, timezone, tuple(replies))
-        return ask(self.scene, question, context, self.database.settings.fast_model)
+        return ask(self.scene, question, context, Consultation(self.database.settings))
 
     def resolve(
         self,

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
@@ -13,6 +14,7 @@ from hypothesis import settings as hypothesis_settings
 from benchmarks.harness import SHARED_DATA
 from graph_service import Database, Settings, World
 from graph_service.database.embedded import EmbeddedServer
+from tests.scripted_model import ScriptedModel
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -22,12 +24,13 @@ hypothesis_settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def settings(tmp_path_factory):
-    """A server for this run alone, unless GROUNDGRAPH_TEST_HOME names one to keep running between runs."""
-    kept = os.environ.get("GROUNDGRAPH_TEST_HOME")
+    """A server for this run alone, unless GROUNDGRAPH_TEST_HOME names one to keep, or GROUNDGRAPH_TEST_URI another."""
+    kept, uri = os.environ.get("GROUNDGRAPH_TEST_HOME"), os.environ.get("GROUNDGRAPH_TEST_URI")
     home = Path(kept) if kept else tmp_path_factory.mktemp("home")
-    chosen = Settings(home=home, cache=Settings.from_environment().cache)
+    password = os.environ.get("GROUNDGRAPH_TEST_PASSWORD")
+    chosen = Settings(home=home, cache=Settings.from_environment().cache, neo4j_uri=uri, neo4j_password=password)
     yield chosen
-    if not kept:
+    if not kept and not uri:
         EmbeddedServer(chosen).stop()
 
 
@@ -76,11 +79,24 @@ def shared_data():
     return SHARED_DATA
 
 
+@pytest.fixture
+def scripted_model(monkeypatch):
+    """What litellm reaches under the names "openai/...". A child process needs its `variables`."""
+    with ScriptedModel() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        for name, value in server.variables.items():
+            monkeypatch.setenv(name, value)
+        yield server
+        server.released.set()
+        server.shutdown()
+
+
 @pytest.fixture(scope="session")
 def environment(settings, database):
     """For a child process that should use the test server and nothing of the user's own."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith(("NEO4J_", "GROUNDGRAPH_"))}
-    return inherited | {"GROUNDGRAPH_HOME": str(settings.home), "GROUNDGRAPH_CACHE": str(settings.cache)}
+    server = {"NEO4J_URI": settings.neo4j_uri or "", "NEO4J_PASSWORD": settings.neo4j_password or ""}
+    return inherited | server | {"GROUNDGRAPH_HOME": str(settings.home), "GROUNDGRAPH_CACHE": str(settings.cache)}
 
 
 @pytest.fixture(scope="session")

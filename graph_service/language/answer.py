@@ -92,6 +92,23 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One thing that was done on the way to an answer."""
+
+    kind: Literal["plan", "model", "cell", "tool", "note"]
+    purpose: str
+    input: str = ""
+    output: str = ""
+    tier: Tier = "computed"
+    model: str | None = None
+    tokens: int = 0
+    cost_usd: float | None = 0.0
+    """None where the model's price is not known."""
+    seconds: float = 0.0
+    error: str | None = None
+
+
+@dataclass(frozen=True)
 class Answer:
     answer: Value
     confidence: float
@@ -101,6 +118,9 @@ class Answer:
     unit: str | None = None
     tier: Tier = "computed"
     tokens: int = 0
+    cost_usd: float | None = 0.0
+    id: str | None = None
+    """Under which it is stored, with its steps."""
 
 
 def no_answer(reason: str, evidence: Evidence | None = None) -> Answer:

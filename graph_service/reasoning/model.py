@@ -1,38 +1,92 @@
 """One call to a language model, through litellm."""
 
+import math
 import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
+from typing import Any
 
 from graph_service.errors import Unavailable
 
-TIMEOUT_S = 30.0
-_LONGEST_REPLY_TOKENS = 400
+Messages = Sequence[Mapping[str, Any]]
+"""In OpenAI's chat format, where an image is a part with a data URL."""
+
+_PASSING_STATUSES = (408, 409, 429, 500, 502, 503, 504, 529)
+
+
+class ModelFailed(Unavailable):
+    def __init__(self, message: str, *, may_pass: bool = False, retry_after_s: float | None = None) -> None:
+        super().__init__(message)
+        self.may_pass, self.retry_after_s = may_pass, retry_after_s
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
-    tokens: int
+    prompt_tokens: int | None
+    """None where the server does not count."""
+    reply_tokens: int | None
+    refused: bool = False
+    cut_short: bool = False
+    likelihoods: tuple[tuple[str, float], ...] = ()
+    """Each token with its log probability, where the provider gives them."""
 
 
-def complete(model: str, system: str, user: str) -> Reply:
-    messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+def complete(
+    model: str, messages: Messages, *, max_tokens: int, temperature: float, timeout_s: float, logprobs: bool = False
+) -> Reply:
     try:
         response = _litellm().completion(
             model=model,
-            messages=messages,
-            temperature=0,
-            max_tokens=_LONGEST_REPLY_TOKENS,
-            timeout=TIMEOUT_S,
+            messages=[dict(message) for message in messages],
+            temperature=temperature,
+            max_tokens=max_tokens,
+            timeout=timeout_s,
             max_retries=0,
             drop_params=True,
+            **({"logprobs": True} if logprobs else {}),
         )
-        return Reply(response.choices[0].message.content or "", int(getattr(response.usage, "total_tokens", 0)))
+        return _reply_of(response)
     except Exception as error:
         # Providers' errors share no base class, and their messages may repeat a key, so only the kind is passed on.
-        raise Unavailable(f'the model "{model}" failed with {type(error).__name__}') from error
+        raise ModelFailed(
+            f'the model "{model}" failed with {type(error).__name__}',
+            may_pass=getattr(error, "status_code", None) in _PASSING_STATUSES,
+            retry_after_s=_retry_after_s(error),
+        ) from error
+
+
+def price_usd(model: str, prompt_tokens: int, reply_tokens: int) -> float | None:
+    """None for a model that litellm has no price for, such as a local one."""
+    prices = _litellm().model_cost
+    known = prices.get(model) or prices.get(model.partition("/")[2]) or {}
+    if known.get("input_cost_per_token") is None:
+        return None
+    return float(prompt_tokens * known["input_cost_per_token"] + reply_tokens * known.get("output_cost_per_token", 0))
+
+
+def _reply_of(response: Any) -> Reply:
+    choice, usage = response.choices[0], getattr(response, "usage", None)
+    refusal = getattr(choice.message, "refusal", None) or (choice.message.provider_specific_fields or {}).get("refusal")
+    scored = getattr(getattr(choice, "logprobs", None), "content", None) or ()
+    return Reply(
+        choice.message.content or refusal or "",
+        getattr(usage, "prompt_tokens", 0) or None,
+        getattr(usage, "completion_tokens", 0) or None,
+        refused=bool(refusal) or choice.finish_reason == "content_filter",
+        cut_short=choice.finish_reason == "length",
+        likelihoods=tuple((each.token, each.logprob) for each in scored),
+    )
+
+
+def _retry_after_s(error: Exception) -> float | None:
+    with suppress(TypeError, ValueError, KeyError):
+        seconds = float((getattr(error, "litellm_response_headers", None) or {})["retry-after"])
+        return seconds if 0 <= seconds < math.inf else None
+    return None
 
 
 @cache

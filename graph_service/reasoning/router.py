@@ -9,7 +9,7 @@ from graph_service.language.computing import PARTLY_LOADED, compute, run_plan
 from graph_service.language.fact_sheet import FactSheet, fact_sheet
 from graph_service.language.plan import Plan
 from graph_service.language.result import Result, spoken
-from graph_service.reasoning.model import complete
+from graph_service.reasoning.consultation import Consultation
 from graph_service.scene.scene import Scene
 
 UNCHECKED_CONFIDENCE = 0.5
@@ -24,32 +24,34 @@ _INSTRUCTIONS = (
 )
 
 
-def ask(scene: Scene, question: str | Plan, context: Context, fast_model: str | None) -> Answer:
+def ask(scene: Scene, question: str | Plan, context: Context, consultation: Consultation) -> Answer:
     if isinstance(question, Plan):
         return run_plan(scene, question, context)
     computed = compute(scene, question, context)
     is_weak = computed.answer is None or computed.confidence < UNCHECKED_CONFIDENCE
     is_partial = PARTLY_LOADED in computed.evidence.notes
-    if not (fast_model and computed.evidence.words_at_fault and is_weak) or is_partial:
+    if not ("fast" in consultation.models and computed.evidence.words_at_fault and is_weak) or is_partial:
         return computed
     sheet = fact_sheet(scene, question)
     task = {"question": question, **({"options": context.options} if context.options else {})}
     try:
-        reply = complete(fast_model, _INSTRUCTIONS, f"Facts:\n{sheet.text}\n\n{json.dumps(task, ensure_ascii=False)}")
+        prompt = f"Facts:\n{sheet.text}\n\n{json.dumps(task, ensure_ascii=False)}"
+        messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": prompt}]
+        reply = consultation.complete("fast", messages, "answer")
     except Unavailable as failure:
         return _fallen_back(computed, str(failure), 0)
     try:
         value, reason = _read(reply.text, context, sheet)
     except ValueError as fault:
-        return _fallen_back(computed, f"the model's reply {fault}", reply.tokens)
+        return _fallen_back(computed, f"the model's reply {fault}", consultation.tokens)
     if value is None:
-        return _fallen_back(computed, "the model could not tell from the facts either", reply.tokens)
+        return _fallen_back(computed, "the model could not tell from the facts either", consultation.tokens)
     named = value if isinstance(value, list) else [value]
     evidence = Evidence(
         entities=[id_ for id_ in sheet.entities if id_ in named],
         notes=["A model read this from the fact sheet, and no computation has checked it.", f"It says: {reason}"],
     )
-    return Answer(value, UNCHECKED_CONFIDENCE, spoken(Result(value)), evidence, tier="fast", tokens=reply.tokens)
+    return Answer(value, UNCHECKED_CONFIDENCE, spoken(Result(value)), evidence, tier="fast", tokens=consultation.tokens)
 
 
 def _fallen_back(computed: Answer, why: str, tokens: int) -> Answer:

@@ -1,0 +1,159 @@
+"""The model calls of one question or job: the one place that holds them to a budget, retries them and records them."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from graph_service.errors import Cancelled
+from graph_service.language.answer import Step
+from graph_service.language.fact_sheet import estimated_tokens
+from graph_service.reasoning import model
+from graph_service.reasoning.budget import Budget, OverBudget
+from graph_service.reasoning.model import Messages, ModelFailed, Reply
+from graph_service.settings import Settings
+
+ModelTier = Literal["fast", "standard", "strong"]
+TIERS: tuple[ModelTier, ...] = ("fast", "standard", "strong")
+
+TIMEOUT_S = 60.0
+RETRY_WAITS_S = (0.5, 2.0)
+_LONGEST_WAIT_S = 20.0
+_TOKENS_AN_IMAGE = 1600
+_TOKENS_A_MESSAGE = 8
+
+
+class Consultation:
+    def __init__(
+        self,
+        settings: Settings,
+        budget: Budget | None = None,
+        *,
+        on_step: Callable[[Step], object] | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> None:
+        named = zip(TIERS, (settings.fast_model, settings.standard_model, settings.strong_model), strict=True)
+        self.models: dict[ModelTier, str] = {tier: name for tier, name in named if name}
+        self.budget = budget or Budget()
+        self.steps: list[Step] = []
+        self.cancelled = cancelled or threading.Event()
+        self._on_step = on_step
+        self._started = time.monotonic()
+
+    @property
+    def tokens(self) -> int:
+        return sum(step.tokens for step in self.steps)
+
+    @property
+    def cost_usd(self) -> float | None:
+        """None if a model with no known price was used."""
+        costs = [step.cost_usd for step in self.steps if step.tokens]
+        return None if None in costs else sum(filter(None, costs), 0.0)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.budget.seconds - (time.monotonic() - self._started)
+
+    def nearest_tier(self, wanted: ModelTier) -> ModelTier | None:
+        """That tier if it has a model, or else the closest that has, the stronger first."""
+        place = TIERS.index(wanted)
+        return min(self.models, key=lambda tier: abs(TIERS.index(tier) - place - 0.1), default=None)
+
+    def as_function(
+        self, wanted: ModelTier, purpose: str, *, max_tokens: int = 2000
+    ) -> Callable[[Messages], str | None] | None:
+        """For `perception` and `mle`, which know nothing of tiers. It gives None on a failure or a spent budget."""
+        tier = self.nearest_tier(wanted)
+        if tier is None:
+            return None
+
+        def reply_to(messages: Messages) -> str | None:
+            try:
+                return self.complete(tier, messages, purpose, max_tokens=max_tokens).text
+            except (ModelFailed, OverBudget):
+                return None
+
+        return reply_to
+
+    def record(self, step: Step) -> None:
+        self.steps.append(step)
+        if self._on_step:
+            self._on_step(step)
+
+    def raise_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled("The task was cancelled.")
+
+    def complete(
+        self,
+        tier: ModelTier,
+        messages: Messages,
+        purpose: str,
+        *,
+        max_tokens: int = 800,
+        temperature: float = 0,
+        logprobs: bool = False,
+    ) -> Reply:
+        """Raises OverBudget before a call that might pass a limit, and ModelFailed once retrying is no use."""
+        for usual_wait_s in RETRY_WAITS_S:
+            try:
+                return self._attempt(tier, messages, purpose, max_tokens, temperature, logprobs)
+            except ModelFailed as failure:
+                wait_s = usual_wait_s if failure.retry_after_s is None else failure.retry_after_s
+                if not failure.may_pass or wait_s > min(_LONGEST_WAIT_S, self.seconds_left):
+                    raise
+                self.cancelled.wait(wait_s)
+        return self._attempt(tier, messages, purpose, max_tokens, temperature, logprobs)
+
+    def _attempt(
+        self, tier: ModelTier, messages: Messages, purpose: str, max_tokens: int, temperature: float, logprobs: bool
+    ) -> Reply:
+        name, estimate = self.models[tier], prompt_tokens(messages)
+        self.raise_if_cancelled()
+        self._refuse_if_over(estimate + max_tokens, model.price_usd(name, estimate, max_tokens))
+        started, prompt = time.monotonic(), "\n\n".join(_unseen_texts(messages))
+
+        def record(output: str, sent: int, received: int, error: str | None) -> None:
+            cost, seconds = model.price_usd(name, sent, received), time.monotonic() - started
+            self.record(Step("model", purpose, prompt, output, tier, name, sent + received, cost, seconds, error))
+
+        try:
+            timeout_s = min(TIMEOUT_S, self.seconds_left)
+            reply = model.complete(
+                name, messages, max_tokens=max_tokens, temperature=temperature, timeout_s=timeout_s, logprobs=logprobs
+            )
+        except ModelFailed as failure:
+            record("", 0, 0, str(failure))
+            raise
+        refusal = f'the model "{name}" refused' if reply.refused else None
+        record(reply.text, reply.prompt_tokens or estimate, reply.reply_tokens or estimated_tokens(reply.text), refusal)
+        if refusal:
+            raise ModelFailed(refusal)
+        return reply
+
+    def _refuse_if_over(self, tokens: int, usd: float | None) -> None:
+        budget = self.budget
+        if self.tokens + tokens > budget.tokens:
+            raise OverBudget(f"another call might pass the budget of {budget.tokens:,} tokens")
+        if usd is not None and sum(step.cost_usd or 0 for step in self.steps) + usd > budget.usd:
+            raise OverBudget(f"another call might pass the budget of ${budget.usd:g}")
+        if self.seconds_left <= 0:
+            raise OverBudget(f"the budget of {budget.seconds:g} s was used up")
+
+
+def prompt_tokens(messages: Messages) -> int:
+    """An estimate, which errs high."""
+    parts = (_TOKENS_AN_IMAGE if text is None else estimated_tokens(text) for text in _parts(messages))
+    return sum(parts) + _TOKENS_A_MESSAGE * len(messages)
+
+
+def _unseen_texts(messages: Messages) -> Iterator[str]:
+    """Those after the model's last turn, since earlier steps hold the rest."""
+    turns = [place for place, message in enumerate(messages) if message["role"] == "assistant"]
+    return ("[image]" if text is None else text for text in _parts(messages[turns[-1] + 1 if turns else 0 :]))
+
+
+def _parts(messages: Messages) -> Iterator[str | None]:
+    for message in messages:
+        content = message["content"]
+        yield from [content] if isinstance(content, str) else (part.get("text") for part in content)
