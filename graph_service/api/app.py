@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 import uvicorn
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
@@ -24,11 +25,18 @@ from graph_service.world import World
 
 class _GraphQL(GraphQL[Any, None]):
     def __init__(self, database: Database) -> None:
-        super().__init__(schema)
+        super().__init__(schema, multipart_uploads_enabled=True)
         self._database = database
 
     async def get_context(self, request: object, response: object) -> Any:
         return {"database": self._database}
+
+    async def parse_multipart(self, request: Any) -> dict[str, str]:
+        try:
+            operations = await super().parse_multipart(request)
+            return {**operations}
+        except (AttributeError, IndexError, TypeError, ValueError) as error:
+            raise HTTPException(400, "`operations` and `map` are not a GraphQL multipart request.") from error
 
     def encode_json(self, data: object) -> str:
         return orjson.dumps(data).decode()

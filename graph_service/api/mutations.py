@@ -9,6 +9,7 @@ from strawberry.scalars import JSON
 
 from graph_service.api import history, safety
 from graph_service.api.queries import world_named
+from graph_service.api.uploads import Upload, saved, without_folder
 from graph_service.errors import BadInput, as_bad_input
 from perception.yaml_file import parse_yaml
 
@@ -20,6 +21,14 @@ class Observed:
     ids: list[str | None] = strawberry.field(description="The entity of each row. Null for one that has expired.")
     expired: int = strawberry.field(description="Rows left out, as older than the history that the world keeps.")
     incidents_opened: list[safety.Incident]
+
+
+@strawberry.type
+class Loaded:
+    observations: int
+    entities: int
+    worlds: list[str] = strawberry.field(description="Those that the rows went into.")
+    warnings: list[str]
 
 
 def document(value: object, name: str) -> Any:
@@ -64,6 +73,24 @@ class Mutation:
             ids=done.ids,
             expired=done.expired,
             incidents_opened=opened,
+        )
+
+    @strawberry.mutation(description="Loads uploaded observation tables. Nothing is written unless every row is good.")
+    def load(
+        self, info: strawberry.Info, files: list[Upload], world: str = "default", complete: bool = False,
+        timezone: str | None = None, source: JSON | None = None,
+    ) -> Loaded:  # fmt: skip
+        if not files:
+            raise BadInput("`files` is empty. Upload at least one table.")
+        with saved(files) as paths:
+            done = world_named(info, world).load(
+                *paths, complete=complete, timezone=timezone, source=mapping(source, "source")
+            )
+        return Loaded(
+            observations=done.observations,
+            entities=done.entities,
+            worlds=[each.name for each in done.worlds],
+            warnings=[without_folder(warning, paths) for warning in done.warnings],
         )
 
     @strawberry.mutation(graphql_type=list[safety.Rule], description="`rules` is a list, or YAML text.")

@@ -28,3 +28,21 @@ def graphql(service, world):
         return service.post("/graphql", json=request).json()
 
     return send
+
+
+@pytest.fixture
+def upload(service, world):
+    """As `graphql`, with (name, bytes) pairs as the variable `$files`."""
+
+    def send(query, files, headers=None, **variables):
+        request = {
+            "query": query.replace("WORLD", json.dumps(world.name)),
+            "variables": {"files": [None] * len(files), **variables},
+        }
+        places = {place: [f"variables.files.{place}"] for place in range(len(files))}
+        form = {"operations": json.dumps(request), "map": json.dumps(places)}
+        return service.post(
+            "/graphql", data=form, files={str(n): each for n, each in enumerate(files)}, headers=headers
+        )
+
+    return send
