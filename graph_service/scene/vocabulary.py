@@ -67,6 +67,11 @@ class Vocabulary:
             kinds.append(parent)
         return kinds
 
+    def ancestry(self, label: str) -> list[str]:
+        """The lineage of the known kind that the label names or ends with, if any."""
+        known = self._kinds.get(term_of(label)) or self._kind_named_last(term_of(label))
+        return [] if known is None else self.lineage(known)
+
     def _work_out(self, label: str) -> Meaning:
         term = term_of(label)
         terms = {term, label.lower()}
