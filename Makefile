@@ -30,6 +30,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.identity
 	$(BIN)/python -m benchmarks.safety
 	$(BIN)/python -m benchmarks.questions
+	$(BIN)/python -m benchmarks.routing
 
 .venv/.created:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Groundgraph needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

@@ -45,6 +45,8 @@ services:
       NEO4J_URI: bolt://neo4j:7687
       NEO4J_PASSWORD: ${NEO4J_PASSWORD:?choose a password of 8 or more characters, with no slash}
       GROUNDGRAPH_MODEL_FAST: ${GROUNDGRAPH_MODEL_FAST:-}
+      GROUNDGRAPH_MODEL_STANDARD: ${GROUNDGRAPH_MODEL_STANDARD:-}
+      GROUNDGRAPH_MODEL_STRONG: ${GROUNDGRAPH_MODEL_STRONG:-}
     ports:
       - 127.0.0.1:8000:8000
     volumes:

@@ -1,6 +1,7 @@
 """`World`: the Python API, and the one way in for the CLI and GraphQL."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -35,9 +36,11 @@ from perception.source import Source
 
 if TYPE_CHECKING:
     from graph_service.backup.archive import Contents
-    from graph_service.language.answer import Answer, Speaker
+    from graph_service.language.answer import Answer, Speaker, Step, Tier
     from graph_service.language.fact_sheet import FactSheet
     from graph_service.language.plan import Plan
+    from graph_service.reasoning.budget import Budget
+    from graph_service.reasoning.journal import StoredAnswer
     from graph_service.reports.writing import Summary
     from perception.streams import Delivery
 
@@ -228,14 +231,33 @@ class World:
         asker: str | None = None,
         timezone: str | None = None,
         replies: Sequence[str] = (),
+        budget: "Budget | None" = None,
+        on_step: "Callable[[Step], object] | None" = None,
+        cancelled: threading.Event | None = None,
+        tier: "Tier | None" = None,
+        store: bool = True,
     ) -> "Answer":
-        """Where it cannot be told, the answer is None and the evidence says why."""
+        """Where it cannot be told, the answer is None and the evidence says why. With a `tier`, it answers alone."""
         from graph_service.language.answer import Context
+        from graph_service.reasoning import journal, router
         from graph_service.reasoning.consultation import Consultation
-        from graph_service.reasoning.router import ask
 
         context = Context(tuple(options), speaker, asker, timezone, tuple(replies))
-        return ask(self.scene, question, context, Consultation(self.database.settings))
+        consultation = Consultation(self.database.settings, budget, on_step=on_step, cancelled=cancelled)
+        answer = router.ask(self.scene, question, context, consultation, only=tier)
+        asked = question if isinstance(question, str) else question.model_dump_json()
+        return journal.store(self.database, self.scene, asked, answer, consultation) if store else answer
+
+    def answers(self, *, entity: str | None = None, before: str | None = None, limit: int = 20) -> "list[StoredAnswer]":
+        """Newest first. `before` is an answer's id."""
+        from graph_service.reasoning.journal import list_answers
+
+        return list_answers(self.database, self.scene, entity=entity, before=before, limit=limit)
+
+    def answer(self, id: str) -> "StoredAnswer":
+        from graph_service.reasoning.journal import read_answer
+
+        return read_answer(self.database, self.scene, id)
 
     def resolve(
         self,

@@ -68,6 +68,8 @@ def dock(new_world, table):
     world.relabel("pallet-2", "crate")
     world.bind_tag("tag-7", "lift")
     world.move("pallet-3", 6, 9, by="ann", time=START + 9)
+    world.ask("How far is pallet-4 from the mug?")
+    world.database.deferred.flush()
     return world
 
 

@@ -83,8 +83,13 @@ CALL () {
   MATCH (node:Event {world: $world}) USING INDEX node:Event(world, number)
   WHERE node.number >= $start
   RETURN node, node.number AS key ORDER BY node.world, key LIMIT $size
+  UNION ALL
+  WITH $label AS label WHERE label = 'Answer'
+  MATCH (node:Answer {world: $world}) USING INDEX node:Answer(world, id)
+  WHERE node.id >= $start
+  RETURN node, node.id AS key ORDER BY node.world, key LIMIT $size
 }
-WITH key, [node] + [(part:Track)-[:OF]->(node) | part] + [(node)-[:SPEAKS|TELLS]->(part) | part]
+WITH key, [node] + [(part:Track)-[:OF]->(node) | part] + [(node)-[:SPEAKS|TELLS|TOOK]->(part) | part]
   + CASE WHEN node:Rule THEN [(node)-[:ALL_OF|ANY_OF|WHERE*1..3]->(part) | part] ELSE [] END AS nodes
 RETURN collect([
   key,

@@ -1,4 +1,8 @@
 CALL () {
+  MATCH (answer:Answer {world: $world}) USING INDEX answer:Answer(world, id) WHERE answer.id IS NOT NULL
+  UNWIND [(answer)-[:TOOK]->(step:Step) | step] + answer AS node
+  RETURN node
+  UNION ALL
   MATCH (entity:Entity {world: $world}) USING INDEX entity:Entity(world, id) WHERE entity.id IS NOT NULL
   UNWIND [(track:Track)-[:OF]->(entity) | track] + entity AS node
   RETURN node

@@ -1,4 +1,8 @@
 CALL () {
+  MATCH (answer:Answer {world: $world}) USING INDEX answer:Answer(world, time_us) WHERE answer.time_us < $horizon_us
+  UNWIND [(answer)-[:TOOK]->(step:Step) | step] + answer AS node
+  RETURN node
+  UNION ALL
   MATCH (node:Frame {world: $world}) USING INDEX node:Frame(world, time_us) WHERE node.time_us < $frames_before_us RETURN node
   UNION ALL
   MATCH (node:State {world: $world}) USING INDEX node:State(world, until)

@@ -28,4 +28,14 @@ CALL () {
   WHERE look.until_us IS NOT NULL AND $id IN look.unhidden
   SET look.unhidden = [id IN look.unhidden WHERE id <> $id]
 }
+CALL () {
+  // The id as a whole word, in the answer or in any prompt or reply that led to it.
+  WITH '(?su)(.*[^\\w-])?\\Q' + replace($id, '\\E', '\\E\\\\E\\Q') + '\\E([^\\w-].*)?' AS word
+  MATCH (answer:Answer {world: $world}) USING INDEX answer:Answer(world, id) WHERE answer.id IS NOT NULL
+  WITH word, answer, [(answer)-[:TOOK]->(step:Step) | step] AS steps
+  WHERE EXISTS { (answer)-[:USED]->(:Entity {id: $id}) } OR any(
+    text IN [answer.question, answer.whole] + [step IN steps | step.input + ' ' + step.output]
+    WHERE text CONTAINS $id AND text =~ word)
+  FOREACH (node IN steps + answer | DETACH DELETE node)
+}
 RETURN carriers

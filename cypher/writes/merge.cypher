@@ -16,6 +16,10 @@ CALL (kept, other) {
   SET action.by = $kept
   CREATE (action)-[:BY]->(kept)
 }
+CALL (kept, other) {
+  MATCH (answer:Answer)-[:USED]->(other)
+  MERGE (answer)-[:USED]->(kept)
+}
 CALL () {
   // include aliases
     AND alias.entity = $other

@@ -1,9 +1,12 @@
 """Questions and their answers in GraphQL."""
 
+from datetime import datetime
+
 import strawberry
 from strawberry.scalars import JSON
 
 from graph_service.language import answer
+from graph_service.reasoning import budget
 
 
 @strawberry.input(description="The person or camera that asks. Angles are counter-clockwise from +x.")
@@ -40,6 +43,7 @@ class Evidence:
     candidates: list[Candidate]
     clarification: Clarification | None
     reason: str | None = strawberry.field(description="Why there is no answer.")
+    as_of: datetime | None = strawberry.field(description="The time in the world that it tells of.")
 
 
 @strawberry.type
@@ -50,7 +54,46 @@ class Answer:
     unit: str | None
     tier: str
     tokens: int
+    cost_usd: float | None = strawberry.field(description="Null if a model with no known price was used.")
+    id: str | None = strawberry.field(description="Under which it is stored, with its steps.")
     evidence: Evidence
+
+
+@strawberry.type(description="One thing that was done on the way to an answer.")
+class Step:
+    kind: str
+    purpose: str
+    input: str
+    output: str
+    tier: str
+    model: str | None
+    tokens: int
+    cost_usd: float | None
+    seconds: float
+    error: str | None
+
+
+@strawberry.type
+class StoredAnswer:
+    id: str
+    question: str
+    asked: datetime
+    answer: Answer
+    steps: list[Step]
+
+
+@strawberry.input(description="What one question may spend on models. A limit can be lowered, and not raised.")
+class Budget:
+    tokens: int | None = None
+    usd: float | None = None
+    seconds: float | None = None
+
+
+def budget_of(stated: Budget | None) -> budget.Budget:
+    usual, limits = budget.Budget(), vars(stated) if stated else {}
+    return budget.Budget(
+        **{name: min(limit, getattr(usual, name)) for name, limit in limits.items() if limit is not None}
+    )
 
 
 def speaker_of(stated: Speaker | None) -> answer.Speaker | None:

@@ -95,11 +95,26 @@ class WorldNode:
         asker: str | None = None,
         timezone: str | None = None,
         replies: list[str] | None = None,
+        budget: asking.Budget | None = None,
     ) -> Any:
         pose = asking.speaker_of(speaker)
         return self.world.ask(
-            question, options=options or (), speaker=pose, asker=asker, timezone=timezone, replies=replies or ()
+            question,
+            options=options or (),
+            speaker=pose,
+            asker=asker,
+            timezone=timezone,
+            replies=replies or (),
+            budget=asking.budget_of(budget),
         )
+
+    @strawberry.field(graphql_type=list[asking.StoredAnswer], description="Newest first. `before` is an answer's id.")
+    def answers(self, entity: str | None = None, before: str | None = None, first: int = 20) -> Any:
+        return self.world.answers(entity=entity, before=before, limit=page_size(first))
+
+    @strawberry.field(graphql_type=asking.StoredAnswer)
+    def answer(self, id: str) -> Any:
+        return self.world.answer(id)
 
     @strawberry.field(graphql_type=asking.Answer, description="The thing described; `evidence` ranks the candidates.")
     def resolve(

@@ -30,12 +30,14 @@ INDEXED = {
     "Outcome": Paging("subject", ""),
     "Episode": Paging("number", _LEAST_INTEGER),
     "Event": Paging("number", _LEAST_INTEGER),
+    "Answer": Paging("id", "", 200),
 }
 PARTS = {
     "Session": ("HAS",),
     "Vocabulary": ("SPEAKS",),
     "Channel": ("TELLS",),
     "Track": ("OF",),
+    "Step": ("TOOK",),
     "Clause": ("ALL_OF",),
     "Test": ("ANY_OF", "WHERE"),
 }
@@ -47,5 +49,5 @@ NODES = frozenset({"World", *INDEXED, *PARTS, *ALSO})
 EDGES_READ_AT_END = ("HAS", "SPEAKS", "TELLS", "SAW", "DID", "LOOKED")
 """One node may start millions of these, which would not fit in its page."""
 EDGES_READ_AT_START = ("OF", "NEAR", "ON", "INSIDE", "HANDLED", "BY", "CORRECTS",
- "IN", "ALL_OF", "ANY_OF", "WHERE", "ABOUT", "BREAKS", "INVOLVES")  # fmt: skip
+ "IN", "ALL_OF", "ANY_OF", "WHERE", "ABOUT", "BREAKS", "INVOLVES", "USED", "TOOK")  # fmt: skip
 EDGES = frozenset({*EDGES_READ_AT_END, *EDGES_READ_AT_START})

@@ -16,6 +16,7 @@ def back_up(database: Database, world: str, path: Path) -> Contents:
     if path.is_dir() or not path.parent.is_dir():
         raise BadInput(f"{path}: name a file in a folder that exists.")
     raise_if_misnamed(database, world=world)
+    database.deferred.flush()
     unfinished = path.with_name(f".{uuid4().hex}.partial")
 
     def write(transaction: Transaction) -> Contents:

@@ -9,7 +9,20 @@ from typing import NoReturn
 import click
 
 from graph_service import __version__
-from graph_service.cli import alerts, asking, backup, correcting, history, loading, reports, safety, server, space
+from graph_service.cli import (
+    alerts,
+    answers,
+    asking,
+    backup,
+    correcting,
+    evaluating,
+    history,
+    loading,
+    reports,
+    safety,
+    server,
+    space,
+)
 from graph_service.cli.output import printable
 from graph_service.errors import BadInput, GroundgraphError
 
@@ -22,7 +35,20 @@ def groundgraph() -> None:
     """A lasting, metric model of a real place, with answers by computation."""
 
 
-for module in (alerts, asking, backup, correcting, history, loading, reports, safety, server, space):
+for module in (
+    alerts,
+    answers,
+    asking,
+    backup,
+    correcting,
+    evaluating,
+    history,
+    loading,
+    reports,
+    safety,
+    server,
+    space,
+):
     for command in module.COMMANDS:
         groundgraph.add_command(command)
 

@@ -1,19 +1,19 @@
 """Commands that take questions in English."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
-from pathlib import Path
+from dataclasses import asdict, replace
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 import orjson
 
 from graph_service.cli import output
-from graph_service.cli.options import FILE, Command, on_world, on_world_at
+from graph_service.cli.options import Command, on_world_at
 from graph_service.errors import BadInput
 
 if TYPE_CHECKING:
     from graph_service.language.answer import Answer, Speaker
+    from graph_service.reasoning.budget import Budget
     from graph_service.world import World
 
 _LONGEST_LINE = 100_000
@@ -35,16 +35,21 @@ def _with_a_speaker(command: Command) -> Command:
 @click.argument("question", required=False)
 @click.option("--batch", type=click.File("rb"), help="JSON Lines of world, question and options; - is standard input.")
 @click.option("--option", "options", multiple=True, help="One of the choices of a multiple-choice question.")
+@click.option("--tier", type=click.Choice(["computed", "fast", "standard", "strong"]), help="Have it answer alone.")
+@click.option("--budget-tokens", type=int, help="For each question.  [default: 150,000]")
+@click.option("--budget-usd", type=float, help="For each question, where the models' prices are known.  [default: 1]")
+@click.option("--budget-seconds", type=float, help="For each question.  [default: 300]")
 @_with_a_speaker
 @on_world_at
 def ask(world: "World", question: str | None, batch: IO[bytes] | None, as_json: bool, **stated: Any) -> None:
     """Answer a question about a world, or say why it cannot be told."""
     if (question is None) == (batch is None):
         raise click.UsageError("Give a QUESTION, or --batch FILE.")
+    how = {"tier": stated.pop("tier"), "budget": _budget(stated)}
     if batch:
-        _ask_each(world, batch)
+        _ask_each(world, batch, how)
     elif question is not None:
-        _print_answer(world.ask(question, **_context(stated)), as_json)
+        _print_answer(world.ask(question, **how, **_context(stated)), as_json)
 
 
 @click.command()
@@ -75,61 +80,14 @@ def facts(world: "World", question: str, max_tokens: int, as_json: bool) -> None
         click.echo(sheet.text)
 
 
-@click.command("eval")
-@click.argument("file", type=FILE)
-@click.option("--mistakes", is_flag=True, help="Also list the questions that it got wrong.")
-@on_world
-def evaluate(world: "World", file: Path, mistakes: bool, as_json: bool) -> None:
-    """Score the answers to JSON Lines of world, question, answer and kind."""
-    from graph_service.language import evaluation
-
-    try:
-        with file.open("rb") as stream:
-            lines = [
-                _parsed(line, f"{file}, line {number}") for number, line in enumerate(_lines(stream), 1) if line.strip()
-            ]
-    except OSError as error:
-        raise BadInput(f"{file}: {error.strerror}.") from error
-    if not lines or not all("answer" in line or "includes" in line for line in lines):
-        raise BadInput(f'{file}: expected lines that each have an "answer", or "includes" for text.')
-    graded = evaluation.grade(lines, lambda line: _ask_line(world, line))
-    report = evaluation.report(graded)
-    wrong = [
-        (
-            each.line["question"],
-            each.line.get("answer", each.line.get("includes")),
-            each.answer.text,
-            each.answer.confidence,
-        )
-        for each in graded
-        if mistakes and each.score < 1
-    ]
-    if as_json:
-        output.print_json(asdict(report) | ({"mistakes": wrong} if mistakes else {}))
-        return
-    for title, tallies in (
-        ("kind", [*report.by_kind, report.overall]),
-        ("confidence", [*report.by_confidence, report.confident]),
-    ):
-        rows = (asdict(tally).values() for tally in tallies)
-        output.print_table((title, "questions", "accuracy", "mean confidence"), map(list, rows), if_empty="")
-        click.echo()
-    output.say(
-        f"{report.unanswered:,} unanswered; "
-        f"p50 {report.p50_ms:.1f} ms, p99 {report.p99_ms:.1f} ms; {report.tokens:,} tokens"
-    )
-    if wrong:
-        output.print_table(("question", "expected", "given", "confidence"), wrong, if_empty="")
-
-
-def _ask_each(world: "World", batch: IO[bytes]) -> None:
+def _ask_each(world: "World", batch: IO[bytes], how: Mapping[str, Any]) -> None:
     """A bad line gets a line with an `error`, so that answers stay in step with questions."""
     from graph_service.language.answer import no_answer
 
     faults = []
-    for number, line in enumerate(_lines(batch), 1):
+    for number, line in enumerate(lines_of(batch), 1):
         try:
-            output.print_json(_ask_line(world, _parsed(line, f"line {number}")))
+            output.print_json(ask_line(world, parsed_line(line, f"line {number}"), **how))
         except BadInput as error:
             output.print_json(asdict(no_answer("that line is not a question about a world")) | {"error": str(error)})
             faults.append(number)
@@ -139,7 +97,7 @@ def _ask_each(world: "World", batch: IO[bytes]) -> None:
         )
 
 
-def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+def lines_of(stream: IO[bytes]) -> Iterator[bytes]:
     while line := stream.readline(_LONGEST_LINE):
         rest = line
         while len(rest) == _LONGEST_LINE and not rest.endswith(b"\n"):
@@ -147,7 +105,7 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
         yield line.removeprefix(b"\xef\xbb\xbf")
 
 
-def _parsed(line: bytes, where: str) -> dict[str, Any]:
+def parsed_line(line: bytes, where: str) -> dict[str, Any]:
     try:
         stated = orjson.loads(line)
     except orjson.JSONDecodeError as error:
@@ -159,20 +117,27 @@ def _parsed(line: bytes, where: str) -> dict[str, Any]:
     return stated
 
 
-def _ask_line(default: "World", line: Mapping[str, Any]) -> "Answer":
+def ask_line(default: "World", line: Mapping[str, Any], **how: Any) -> "Answer":
     from graph_service.scene.clock import optional_datetime
 
     world = type(default)(line.get("world") or default.name).at(optional_datetime(default.scene.at_us))
     options = {str(option): option for option in line.get("options") or ()}
-    answer = world.ask(line["question"], options=list(options), timezone=_timezone())
+    answer = world.ask(line["question"], options=list(options), timezone=_timezone(), **how)
     if options and isinstance(answer.answer, str):
-        return type(answer)(**vars(answer) | {"answer": options[answer.answer]})
+        return replace(answer, answer=options[answer.answer])
     return answer
 
 
 def _timezone() -> str | None:
     timezone: str | None = click.get_current_context().params.get("timezone")
     return timezone
+
+
+def _budget(stated: dict[str, Any]) -> "Budget":
+    from graph_service.reasoning.budget import Budget
+
+    limits = {name: stated.pop(f"budget_{name}") for name in ("tokens", "usd", "seconds")}
+    return Budget(**{name: limit for name, limit in limits.items() if limit is not None})
 
 
 def _context(stated: dict[str, Any]) -> dict[str, Any]:
@@ -207,9 +172,13 @@ def _print_caveats(answer: "Answer") -> None:
     for line in [*evidence.notes, *([f"Plan: {evidence.plan}"] if evidence.plan else [])]:
         output.say(f"  {line}")
     if answer.answer is not None:
-        output.say(f"  Confidence {answer.confidence:.2f}, {answer.tier}, {output.counted(answer.tokens, 'token')}")
+        output.say(
+            f"  Confidence {answer.confidence:.2f}, {answer.tier}, {output.spending(answer.tokens, answer.cost_usd)}"
+        )
+    if answer.tokens and answer.id:
+        output.say(f"  Its steps: groundgraph answers {answer.id}")
     if evidence.clarification:
         output.say(f"{evidence.clarification.question} (Ask again with --reply.)")
 
 
-COMMANDS = (ask, resolve, facts, evaluate)
+COMMANDS = (ask, resolve, facts)

@@ -49,6 +49,10 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def spending(tokens: int, cost_usd: float | None) -> str:
+    return counted(tokens, "token") + (f", ${cost_usd:.4f}" if cost_usd else "")
+
+
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}"

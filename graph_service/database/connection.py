@@ -10,6 +10,7 @@ import neo4j
 from neo4j import exceptions as neo4j_errors
 
 from graph_service.database import library, migrations
+from graph_service.database.deferred import DeferredWrites
 from graph_service.database.embedded import EmbeddedServer
 from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
 from graph_service.settings import Settings
@@ -44,6 +45,9 @@ class Database:
         self.settings = settings or Settings.from_environment()
         self._reconnecting = threading.Lock()
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self.deferred = DeferredWrites(
+            lambda query, world, rows: self.write(lambda transaction: transaction.run(query, world=world, rows=rows))
+        )
         self._driver = self._connect()
         try:
             with self._own_errors(), self._session(neo4j.WRITE_ACCESS) as session:
@@ -92,6 +96,7 @@ class Database:
                 raise BadInput(error.message) from error
 
     def close(self) -> None:
+        self.deferred.flush()
         self._driver.close()
 
     def __enter__(self) -> "Database":

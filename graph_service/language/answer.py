@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any, Literal
 
 from graph_service.errors import BadInput, GroundgraphError
@@ -88,7 +89,11 @@ class Evidence:
     reason: str | None = None
     """Why there is no answer."""
     words_at_fault: bool = False
-    """The parser fell short and not the data, so a model may do better."""
+    """The parser may have fallen short and not the data, so a model may do better."""
+    is_a_description: bool = False
+    """The words were taken as a loose description of one thing."""
+    as_of: datetime | None = None
+    """The time in the world that it tells of. A world that is only a layout has none."""
 
 
 @dataclass(frozen=True)
@@ -125,6 +130,10 @@ class Answer:
 
 def no_answer(reason: str, evidence: Evidence | None = None) -> Answer:
     return Answer(None, 0.0, f"I cannot tell, because {reason}.", replace(evidence or Evidence(), reason=reason))
+
+
+def noted(answer: Answer, *notes: str) -> Answer:
+    return replace(answer, evidence=replace(answer.evidence, notes=[*answer.evidence.notes, *notes]))
 
 
 def check_text(text: object, what: str) -> None:

@@ -24,10 +24,10 @@ from graph_service.language.execution import execute
 from graph_service.language.inquiry import Ambiguous, Inquiry
 from graph_service.language.lexicon import KNOWN_WORDS
 from graph_service.language.parser import Parsed, parse
-from graph_service.language.result import Result, as_option, in_unit, spoken
+from graph_service.language.result import Result, as_option, in_unit, same_value, spoken
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.wording import plan_text, select_text, some
-from graph_service.scene.clock import to_us
+from graph_service.scene.clock import optional_datetime, to_us
 from graph_service.scene.scene import Scene
 
 PARTLY_LOADED = "The world is only partly loaded: a load is running or was cut short."
@@ -35,7 +35,6 @@ _MOST_READINGS = 64
 _MOST_ENTITIES = 100
 _ONE_UNKNOWN_WORD = 0.35
 _A_RESPELT_WORD = 0.78
-_SAME_WITHIN = 0.01
 
 
 @dataclass(frozen=True)
@@ -64,14 +63,16 @@ def run_plan(scene: Scene, plan: p.Plan, context: Context) -> Answer:
 
 def run_parsed(surroundings: Surroundings, parsed: Parsed, context: Context) -> Answer:
     plan, is_partial = parsed.plan, bool(surroundings.catalogue.record.unfinished_loads)
+    is_loose = isinstance(plan.question, p.Find) and not plan.question.literal
     evidence = Evidence(
         plan_text(plan),
         not_understood=parsed.ignored,
-        words_at_fault=bool(parsed.ignored),
+        words_at_fault=parsed.is_doubtful,
+        is_a_description=parsed.is_a_description,
+        as_of=optional_datetime(surroundings.scene.at_us or surroundings.catalogue.record.clock_us),
         notes=[PARTLY_LOADED] * is_partial,
     )
-    is_loose = isinstance(plan.question, p.Find) and not plan.question.literal
-    is_closed = isinstance(plan.question, p.Holds | p.Exists | p.Breaches) or plan.question.op == "list"
+    is_closed = isinstance(plan.question, p.Holds | p.Exists | p.Breaches | p.Combine) or plan.question.op == "list"
     # One stray word may be harmless. One that the grammar knows, such as "or", changes what is asked.
     is_stray = (
         len(parsed.ignored) == 1
@@ -112,7 +113,8 @@ def run_parsed(surroundings: Surroundings, parsed: Parsed, context: Context) -> 
         clarification=inquiry.clarification,
     )
     if isinstance(best.result, CannotTell):
-        return no_answer(str(best.result), evidence)
+        is_misread = evidence.words_at_fault or isinstance(best.result, NotUnderstood)
+        return no_answer(str(best.result), replace(evidence, words_at_fault=is_misread))
     confidence = round(math.prod(inquiry.notes.values()), 3)
     caveat = f", leaving out {_quoted(parsed.ignored)}, which I do not understand" * bool(parsed.ignored)
     return Answer(best.result.value, confidence, spoken(best.result) + caveat, evidence, best.result.unit)
@@ -185,8 +187,7 @@ def _outcomes(
 def _agree(one: _Outcome, other: _Outcome) -> bool:
     if isinstance(one.result, CannotTell) or isinstance(other.result, CannotTell):
         return isinstance(one.result, CannotTell) and isinstance(other.result, CannotTell)
-    a, b = one.result.value, other.result.value
-    return math.isclose(a, b, rel_tol=_SAME_WITHIN) if isinstance(a, float) and isinstance(b, float) else a == b
+    return same_value(one.result.value, other.result.value)
 
 
 def _note_ambiguity(inquiry: Inquiry, ambiguity: Ambiguous, agreement: float, outcomes: Sequence[_Outcome]) -> None:

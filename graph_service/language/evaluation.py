@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from graph_service.language.answer import CONFIDENT, Answer
+from graph_service.language.scorers import score
 
-_TOLERANCES = [step / 20 for step in range(1, 11)]
 _BANDS = (0.0, 0.2, 0.4, 0.6, 0.8, 0.9, 1.0)
 
 
@@ -35,27 +35,16 @@ class Report:
     by_kind: list[Tally]
     by_confidence: list[Tally]
     """Of the questions that got an answer."""
+    by_tier: list[Tally]
     confident: Tally
     """Answers with a confidence above 0.8."""
+    confidently_wrong: int
     unanswered: int
     p50_ms: float
     p99_ms: float
     tokens: int
-
-
-def score(line: Mapping[str, Any], answer: Answer) -> float:
-    """From 0 to 1. An expected null is met by no answer; a fraction gets VSI-Bench's mean relative accuracy."""
-    given, expected = answer.answer, line.get("answer")
-    if "includes" in line:
-        return float(isinstance(given, str) and str(line["includes"]) in given)
-    if isinstance(expected, float):
-        if isinstance(given, bool) or not isinstance(given, int | float):
-            return 0.0
-        error = abs(given - expected) / abs(expected) if expected else float(abs(given) > 1e-6)
-        return sum(error < tolerance for tolerance in _TOLERANCES) / len(_TOLERANCES)
-    if isinstance(expected, list | str) and isinstance(given, list | str):
-        return float(_as_set(given) == _as_set(expected))
-    return float(given == expected and isinstance(given, bool) == isinstance(expected, bool))
+    cost_usd: float | None
+    """None if a model with no known price was used."""
 
 
 def grade(lines: Iterable[Mapping[str, Any]], ask: Callable[[Mapping[str, Any]], Answer]) -> list[Graded]:
@@ -75,6 +64,7 @@ def report(graded: Sequence[Graded]) -> Report:
         for low, high in pairwise(_BANDS)
     ]
     times_ms = sorted(1000 * each.seconds for each in graded) or [0.0]
+    tiers, costs = dict.fromkeys(each.answer.tier for each in graded), [each.answer.cost_usd for each in graded]
     return Report(
         overall=_tally("all", graded),
         by_kind=[
@@ -82,10 +72,13 @@ def report(graded: Sequence[Graded]) -> Report:
         ],
         by_confidence=[band for band in bands if band.questions],
         confident=_tally(f"above {CONFIDENT}", [each for each in answered if each.answer.confidence > CONFIDENT]),
+        by_tier=[_tally(tier, [each for each in graded if each.answer.tier == tier]) for tier in tiers],
+        confidently_wrong=sum(each.answer.confidence > CONFIDENT and each.score < 0.5 for each in answered),
         unanswered=len(graded) - len(answered),
         p50_ms=statistics.median(times_ms),
         p99_ms=times_ms[int(0.99 * (len(times_ms) - 1))],
         tokens=sum(each.answer.tokens for each in graded),
+        cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
     )
 
 
@@ -97,7 +90,3 @@ def _tally(name: str, graded: Sequence[Graded]) -> Tally:
         sum(each.score for each in graded) / count,
         sum(each.answer.confidence for each in graded) / count,
     )
-
-
-def _as_set(value: str | list[Any]) -> set[str]:
-    return {value} if isinstance(value, str) else set(map(str, value))

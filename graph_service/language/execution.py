@@ -7,6 +7,7 @@ from typing import assert_never
 from graph_service.language import finding, placement, records, relations, reports, selection, trails, viewpoints
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, NotUnderstood
+from graph_service.language.arithmetic import combined
 from graph_service.language.inquiry import Inquiry
 from graph_service.language.quantities import number_of, quantity_of
 from graph_service.language.result import Result
@@ -51,8 +52,18 @@ def execute(inquiry: Inquiry, unknown_words: int) -> Result:
             return placement.free_spot(inquiry, question)
         case p.Inventory():
             return _inventory(inquiry, question)
+        case p.Combine():
+            return combined(question.how, _part(inquiry, question.a), _part(inquiry, question.b))
         case _:
             assert_never(question)
+
+
+def _part(inquiry: Inquiry, question: p.Question) -> Result:
+    whole, inquiry.plan = inquiry.plan, inquiry.plan.model_copy(update={"question": question})
+    try:
+        return execute(inquiry, 0)
+    finally:
+        inquiry.plan = whole
 
 
 def _found(inquiry: Inquiry, thing: Thing) -> Result:

@@ -12,11 +12,10 @@ from graph_service.errors import BadInput
 from graph_service.language.answer import MAX_QUESTION_CHARACTERS
 from graph_service.language.catalogue import catalogue_of
 from graph_service.language.colours import COLOUR_ATTRIBUTES, colour_name
-from graph_service.language.sentence import set_ids_aside, tidied, words_of
+from graph_service.language.mentions import mentions_in
 from graph_service.language.surroundings import Surroundings, TooMany
 from graph_service.language.thing import Thing
-from graph_service.language.tokens import Tagger
-from graph_service.language.wording import time_text
+from graph_service.language.wording import some, time_text
 from graph_service.safety.check import Finding, check
 from graph_service.scene.clock import to_datetime
 from graph_service.scene.scene import Scene
@@ -29,7 +28,7 @@ _MOST_IN_FOCUS = 200
 _NEIGHBOURS_EACH = 4
 _PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}")
 _PIECE = re.compile(r"[A-Za-z]{1,5}|\d{1,3}| (?=\d)|[^ ]")
-_SECTIONS = ("Not known to pass", "Counts", "Things", "Distances", "Nearby", "Also here")
+_SECTIONS = ("Not known to pass", "Counts", "Names", "Things", "Distances", "Nearby", "Also here")
 
 
 @dataclass(frozen=True)
@@ -47,15 +46,15 @@ def estimated_tokens(text: str) -> int:
     return sum(1 if piece.isascii() else len(piece.encode()) for piece in _PIECE.findall(text))
 
 
-def fact_sheet(scene: Scene, question: str, max_tokens: int = DEFAULT_TOKENS) -> FactSheet:
-    """The warnings and every violation are always there, even where they alone are over the budget."""
+def fact_sheet(scene: Scene, question: str, max_tokens: int = DEFAULT_TOKENS, likely: Sequence[str] = ()) -> FactSheet:
+    """The warnings and every violation are there even past the budget. The `likely` ids come first among things."""
     if not 0 < max_tokens <= MAX_TOKENS or len(question) > MAX_QUESTION_CHARACTERS:
         raise BadInput(
             f"The budget is 1 to {MAX_TOKENS:,} tokens, and a question at most {MAX_QUESTION_CHARACTERS:,} characters."
         )
     surroundings = Surroundings(scene, catalogue_of(scene))
     groups, counts = _mentioned(surroundings, question)
-    focus = _focus(surroundings, groups)
+    focus = list(dict.fromkeys([*surroundings.remembered(likely), *_focus(surroundings, groups)]))
     fixed, unknown = _always(surroundings)
     nearby = _nearby(surroundings, focus)
     shown = {*focus, *(other for _, other in nearby)}
@@ -63,6 +62,7 @@ def fact_sheet(scene: Scene, question: str, max_tokens: int = DEFAULT_TOKENS) ->
     sections = {
         "Not known to pass": [(line, "") for line in unknown],
         "Counts": [(line, "") for line in counts],
+        "Names": [(line, "") for line in _names(surroundings)],
         "Things": [(_thing(each), each.id) for each in focus],
         "Distances": [(line, "") for line in _distances(surroundings, groups, focus)],
         "Nearby": [(_neighbour(surroundings, *pair), pair[1].id) for pair in nearby],
@@ -92,7 +92,7 @@ def fact_sheet(scene: Scene, question: str, max_tokens: int = DEFAULT_TOKENS) ->
 def _fill(sections: dict[str, list[tuple[str, str]]], spare: int) -> Counter[str]:
     """The sections that bear on the question take a line each in turn, so that a long one starves no other."""
     kept: Counter[str] = Counter()
-    for names in (_SECTIONS[:1], _SECTIONS[1:4], _SECTIONS[4:5], _SECTIONS[5:]):
+    for names in (_SECTIONS[:1], _SECTIONS[1:5], _SECTIONS[5:6], _SECTIONS[6:]):
         for lines in zip_longest(*(sections[name] for name in names)):
             for name, line in zip(names, lines, strict=True):
                 if line is None or sections[name][kept[name]] is not line:
@@ -132,17 +132,10 @@ def _always(surroundings: Surroundings) -> tuple[list[str], list[str]]:
 
 def _mentioned(surroundings: Surroundings, question: str) -> tuple[list[list[Thing]], list[str]]:
     """The things of each id or label in the question, and a line for each label's count."""
-    catalogue = surroundings.catalogue
-    text, ids = set_ids_aside(question, surroundings)
-    tagger = Tagger(catalogue, ids, catalogue.attributes)
-    words = dict.fromkeys(
-        each.value for each in tagger.tag(tagger.spelt_right(words_of(tidied(text)))[0]) if each.kind == "label"
-    )
-    if re.search(r"\b(who|(any|some|every)(one|body))\b", question.lower()):
-        words["person"] = None
-    named = surroundings.remembered(ids[:_MOST_IN_FOCUS])
+    catalogue, said = surroundings.catalogue, mentions_in(question, surroundings)
+    named = surroundings.remembered(said.ids[:_MOST_IN_FOCUS])
     groups, counts = [[thing] for thing in named], []
-    for word in list(words)[:12]:
+    for word in said.labels[:12]:
         labels = list(catalogue.labels.matches(word))
         try:
             is_local = bool(named) and not surroundings.is_small
@@ -154,8 +147,22 @@ def _mentioned(surroundings: Surroundings, question: str) -> tuple[list[list[Thi
         where = f" in about {3 * _REACH_M:g} m of what is named" * is_local
         counts += [f"{_data(label)}: {count}{where}" for label, count in tally.items()] or [f"{_data(word)}: 0{where}"]
         meant = catalogue.labels.meant_by(word)
+        if len(kinds := [label for label in catalogue.labels.named_by(word) if label in tally]) > 1:
+            counts.append(f"any {_data(word)}: {sum(tally[label] for label in kinds)}{where}")
         groups.append(sorted(things, key=lambda thing: thing.label not in meant))
     return [group for group in groups if group], counts
+
+
+def _names(surroundings: Surroundings) -> Iterator[str]:
+    catalogue = surroundings.catalogue
+    attributes = [name for name in catalogue.attributes if name not in COLOUR_ATTRIBUTES]
+    for kind, names in (
+        ("zones", catalogue.zones),
+        ("rules", [each.name for each in catalogue.rules]),
+        ("attributes", attributes),
+    ):
+        if names:
+            yield f"{kind}: {some([_data(name, 60) for name in names], 20)}"
 
 
 def _focus(surroundings: Surroundings, groups: list[list[Thing]]) -> list[Thing]:
@@ -170,8 +177,8 @@ def _focus(surroundings: Surroundings, groups: list[list[Thing]]) -> list[Thing]
 
 def _distances(surroundings: Surroundings, groups: Sequence[list[Thing]], focus: Sequence[Thing]) -> Iterator[str]:
     """Between things that the question names separately, nearest first."""
-    present = [thing for thing in focus[:60] if thing.entity.status == "present"]
     group_of = {thing: number for number, group in reversed(list(enumerate(groups))) for thing in group}
+    present = [thing for thing in focus[:60] if thing.entity.status == "present" and thing in group_of]
     pairs = [
         (a, b)
         for place, a in enumerate(present)

@@ -54,6 +54,10 @@ class Parsed:
     respelt: dict[str, str] = field(default_factory=dict)
     period_is_loose: bool = False
     """The period comes from the tense, or is "today" in the present tense, so a plan that needs none may ignore it."""
+    is_doubtful: bool = False
+    """Another reader might well make another plan of these words."""
+    is_a_description: bool = False
+    """Not where it opens with an unknown word, which may be the verb of a request."""
 
 
 def parse(question: str, surroundings: Surroundings, context: Context, *, describing: bool = False) -> Parsed:
@@ -100,8 +104,19 @@ def parse(question: str, surroundings: Surroundings, context: Context, *, descri
     plan = p.Plan(
         question=asked, view=forms.view, at=when.at, during=during, unit=SPELLINGS[unit[1]] if unit else forms.unit
     )
-    ignored = map(tagger.as_typed, forms.ignored)
-    return Parsed(plan, list(dict.fromkeys(ignored)), respelt, period_is_loose=when.during is None)
+    ignored = list(dict.fromkeys(map(tagger.as_typed, forms.ignored)))
+    is_doubtful = bool(ignored or respelt) or (isinstance(asked, p.Find) and is_loose and not _is_plain(asked, tagger))
+    opening = next((word for word in sentence.split() if word not in ("in", "please", ",")), "")
+    return Parsed(plan, ignored, respelt, when.during is None, is_doubtful, is_loose and opening not in ignored)
+
+
+def _is_plain(description: p.Find, tagger: Tagger) -> bool:
+    """One relation between things that are here can hardly be read in another way."""
+    select, labels = description.select, tagger.catalogue.labels
+    if len(select.where) != 1 or not all(map(labels.named_by, select.labels)):
+        return False
+    anchor = getattr(select.where[0], "to", None) or getattr(select.where[0], "of", None)
+    return isinstance(anchor, p.Select) and not anchor.where and all(map(labels.named_by, anchor.labels))
 
 
 def _negatives(tagger: Tagger, sentence: str) -> int:

@@ -17,6 +17,7 @@ State = Literal[
     "blocked", "graspable", "container",
 ]  # fmt: skip
 Comparison = Literal["is", "more", "less", "at_least", "at_most"]
+Arithmetic = Literal["sum", "difference", "ratio", "percent", "more", "less", "same"]
 Unit = Literal["m", "cm", "mm", "km", "ft", "in", "yd", "m/s", "km/h", "mph", "s", "min", "h", "kg", "lb", "t"]
 Quantity = Annotated[
     str,
@@ -123,8 +124,13 @@ class HandledLast(Test):
     by_asker: bool = True
 
 
+class AnyOf(Test):
+    op: Literal["any"] = "any"
+    of: tuple["Condition", ...] = Field(min_length=2)
+
+
 Condition = Annotated[
-    Has | Coloured | Is | Related | Within | InZone | Ranked | Exceeds | Among | Linked | Breaks | HandledLast,
+    Has | Coloured | Is | Related | Within | InZone | Ranked | Exceeds | Among | Linked | Breaks | HandledLast | AnyOf,
     Field(discriminator="op"),
 ]
 
@@ -226,9 +232,18 @@ class Inventory(Node):
     count: bool = False
 
 
+class Combine(Node):
+    """Of two questions that give figures: a + b, a - b, a / b, a as a percentage of b, a > b, a < b or a = b."""
+
+    op: Literal["combine"] = "combine"
+    how: Arithmetic
+    a: "Question"
+    b: "Question"
+
+
 Question = Annotated[
     Find | Gather | Exists | Holds | Distance | Measure | Locate | Direction | Breaches | Travel | Dwell | Spot
-    | Inventory,
+    | Inventory | Combine,
     Field(discriminator="op"),
 ]  # fmt: skip
 

@@ -7,6 +7,8 @@ from graph_service.scene import history
 from graph_service.scene.clock import US_PER_S, to_us
 from perception.observation import AttributeValue
 
+BUILT_IN_QUANTITIES = ("height", "length", "width", "depth", "longest", "size", "slenderness", "dimensions",
+                       "elevation", "speed", "label", *COLOUR_ATTRIBUTES)  # fmt: skip
 MOVING_M_PER_S = 0.2
 _SPEED_WINDOW_US = 3 * US_PER_S
 

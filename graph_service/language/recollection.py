@@ -36,7 +36,7 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing], ancho
             return _handled_last(inquiry, condition, things)
         case p.Is(state=state) if state in _CHANGES:
             return _changed(inquiry, state, things)
-    if not inquiry.plan.during:
+    if not inquiry.plan.during or isinstance(condition, p.AnyOf):
         return None
     anchor = (
         condition.of if isinstance(condition, p.Within) else condition.to if isinstance(condition, p.Related) else None

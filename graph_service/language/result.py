@@ -1,5 +1,6 @@
 """What one run of a plan gives, and how it is put in the terms that were asked for."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from graph_service.language.wording import some
 _LETTERED = re.compile(r"^\(?[a-z][.)] +")
 _SAME = {"yes": "true", "no": "false", "behind": "back"}
 _NEAR_ENOUGH = 0.1
+_SAME_WITHIN = 0.01
 
 
 class Result(NamedTuple):
@@ -46,6 +48,12 @@ def as_option(result: Result, options: Sequence[str], labels: Labels) -> Result:
     if not fits:
         raise CannotTell(f"I make it {spoken(result)}, which is none of the options")
     return Result(max(fits, key=lambda option: fits[option]))
+
+
+def same_value(a: Value, b: Value) -> bool:
+    if isinstance(a, float) and isinstance(b, float):
+        return math.isclose(a, b, rel_tol=_SAME_WITHIN)
+    return a == b and isinstance(a, bool) == isinstance(b, bool)
 
 
 def spoken(result: Result) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from graph_service.language import colours, recollection, records, relations, trails, viewpoints
 from graph_service.language import plan as p
-from graph_service.language.answer import CannotTell
+from graph_service.language.answer import CannotTell, NotUnderstood
 from graph_service.language.inquiry import SPEAKER, Ambiguous, Inquiry
 from graph_service.language.labels import Match
 from graph_service.language.predicates import NEAR_M, NEXT_TO_M, overhang
@@ -93,7 +93,7 @@ def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
             named = labels.meant_by(word)
             inquiry.note(f'"{word}" is taken to mean {some(named)}.', 0.9 if endings else 0.6)
         elif not named and term_of(word) not in labels.terms:
-            raise CannotTell(f'nothing here is called "{word}"')
+            raise NotUnderstood(f'nothing here is called "{word}"')
         elif (endings and not select.one) or (others and not named):
             inquiry.note(f'"{word}" is not taken to include {some(endings or others)}.', 0.7)
         found += named
@@ -156,11 +156,24 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> De
             others = referents(inquiry, condition.to, any_will_do=True)
             ends = {other.entity.attributes.get(name) if reverse else other.id for other in others}
             return [float((thing.id if reverse else thing.entity.attributes.get(name, "")) in ends) for thing in things]
+        case p.AnyOf():
+            columns = (_as_asked(inquiry, each, things) for each in condition.of)
+            return [_best_of(row) for row in zip(*columns, strict=True)]
         case p.Ranked() if things:
             peers = pool(inquiry, p.Select(), sorted({thing.label for thing in things}))
             top = _top(inquiry, condition, peers)
             return [float(thing in top) for thing in things]
     return []
+
+
+def _as_asked(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> Degrees:
+    found = degrees(inquiry, condition, things)
+    return [1 - degree if condition.negated and degree is not None else degree for degree in found]
+
+
+def _best_of(row: Sequence[float | None]) -> float | None:
+    best = max((degree for degree in row if degree is not None), default=0.0)
+    return None if best <= 0.5 and None in row else best
 
 
 def _anchors(inquiry: Inquiry, select: p.Select) -> list[Thing]:

@@ -84,6 +84,8 @@ def _affirmed(condition: p.Condition) -> str:
             return f"breaking {' or '.join(rules) or 'a rule'}" + (f" with {select_text(other)}" if other else "")
         case p.HandledLast():
             return "handled last" + " by the asker" * condition.by_asker
+        case p.AnyOf():
+            return f"({' or '.join(map(condition_text, condition.of))})"
         case _:
             assert_never(condition)
 
@@ -110,6 +112,8 @@ def _question(question: p.Question) -> str:
         case p.Spot(relation=relation, anchor=anchor, second=second, thing=thing):
             where = _affirmed(p.Related(relation=relation, to=anchor, second=second))
             return f"free place {where}" + (f" for {select_text(thing)}" if thing else "")
+        case p.Combine():
+            return f"{question.how} of [{_question(question.a)}] and [{_question(question.b)}]"
         case p.Inventory():
             return f"{'count' if question.count else 'list'} the {question.of}"
         case _:

@@ -36,6 +36,8 @@ class Consultation:
         self.models: dict[ModelTier, str] = {tier: name for tier, name in named if name}
         self.budget = budget or Budget()
         self.steps: list[Step] = []
+        self.plans: tuple[str | None, str | None] = None, None
+        """The question's key, and the plans to store under it."""
         self.cancelled = cancelled or threading.Event()
         self._on_step = on_step
         self._started = time.monotonic()

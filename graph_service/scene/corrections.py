@@ -142,6 +142,7 @@ def unbind_tag(editor: Editor, name: str, tag: str) -> None:
 
 def forget(editor: Editor, name: str, entity_id: str) -> None:
     """Erases an entity and all its history. Cut short, running it again completes it."""
+    editor.database.deferred.flush()
     while editor.change(name, partial(_forget_some, entity_id)):
         pass
     settle(editor, name)

@@ -38,6 +38,7 @@ def list_worlds(queries: Queries, *, after: str | None = None, limit: int = 2**6
 
 def delete_world(editor: Editor, name: str) -> None:
     """It is gone for readers at once. Cut short, running it again completes it."""
+    editor.database.deferred.flush()
     if not editor.database.write(lambda transaction: transaction.run("writes/begin_deleting_world", world=name)):
         raise_if_misnamed(editor.database, world=name)
 

@@ -37,3 +37,6 @@ CREATE INDEX episode_standing IF NOT EXISTS FOR (n:Episode) ON (n.world, n.stand
 CREATE INDEX event_number IF NOT EXISTS FOR (n:Event) ON (n.world, n.number);
 CREATE INDEX session_live IF NOT EXISTS FOR (n:Session) ON (n.world, n.silence_us);
 CREATE INDEX entity_must_report IF NOT EXISTS FOR (n:Entity) ON (n.world, n.must_report);
+CREATE INDEX answer_id IF NOT EXISTS FOR (n:Answer) ON (n.world, n.id);
+CREATE INDEX answer_plan IF NOT EXISTS FOR (n:Answer) ON (n.world, n.plan_key);
+CREATE INDEX answer_time IF NOT EXISTS FOR (n:Answer) ON (n.world, n.time_us);
