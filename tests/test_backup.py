@@ -203,12 +203,12 @@ def test_a_damaged_file_is_refused_by_name(file, world, tmp_path, spoil):
         world.restore(tmp_path / "spoiled")
 
 
-def test_the_commands_move_a_world_to_a_server_at_a_uri(groundgraph, world, tmp_path):
+def test_the_commands_move_a_world_to_a_server_at_a_uri(groundgraph, world, tmp_path, settings):
     world.observe([{"id": "a", "label": "box", "x": 0, "y": 0}])
     written = groundgraph("backup", tmp_path / "moved", "--world", world.name, "--json")
     world.delete()
     server = json.loads(groundgraph("status", "--json").stdout)
-    password = Path(server["password_file"]).read_text(encoding="utf-8").strip()
+    password = settings.neo4j_password or Path(server["password_file"]).read_text(encoding="utf-8").strip()
     login = {"NEO4J_URI": server["bolt"], "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": password}
     restored = groundgraph("restore", tmp_path / "moved", "--json", **login)
     assert json.loads(restored.stdout) == json.loads(written.stdout)

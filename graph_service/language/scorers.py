@@ -59,7 +59,12 @@ def _fuzzy(given: Value, expected: Any) -> bool:
 
 
 def _includes(given: Value, phrase: Any) -> bool:
-    return f" {' '.join(_words(phrase))} " in f" {' '.join(_words(given))} "
+    """Not as part of a longer word or figure: "safe" is not in "unsafe", nor 3 in 3.5."""
+    wanted, text = _text(phrase), " ".join(map(_text, _listed(given)))
+    if re.fullmatch(r"[\d.]+", wanted):
+        return bool(re.search(rf"(?<![\d.]){re.escape(wanted)}(?!\.?\d)", text))
+    before, after = (r"\d" if end.isdigit() else r"[^\W\d]" for end in (wanted[0], wanted[-1]))
+    return bool(re.search(rf"(?<!{before}){re.escape(wanted)}(?!{after})", text))
 
 
 def _numerical(given: Value, expected: Any) -> bool:

@@ -74,7 +74,7 @@ def read_answer(database: Database, scene: Scene, answer_id: str) -> StoredAnswe
 def _stored(question: str, asked_us: int, whole: str, steps: list[dict[str, Any]]) -> StoredAnswer:
     answer = _answer_reader().validate_json(whole)
     in_order = sorted(steps, key=lambda step: step.pop("number"))
-    taken = [Step(**{"cost_usd": None} | step) for step in in_order]
+    taken = [Step(cost_usd=step.pop("cost_usd", None), **step) for step in in_order]
     return StoredAnswer(answer.id or "", question, to_datetime(asked_us), answer, taken)
 
 

@@ -222,7 +222,7 @@ def test_the_user_is_asked_where_only_they_can_know(yard, scripted_model):
 def test_arithmetic_is_computed(yard, scripted_model):
     counts = {"a": RIGHT["plan"]["question"], "b": {"op": "count", "select": CRATES}}
     scripted_model.script += [{"plan": {"question": {"op": "combine", "how": "percent", **counts}}}] * 2
-    assert yard.ask("In hundredths, reckon the part of the crates within 10 ft of door-1").answer == approx(200 / 3)
+    assert yard.ask("Reckon in hundredths the crates within 10 ft of door-1").answer == approx(200 / 3)
 
 
 def test_free_text_may_repeat_a_figure_and_not_invent_one(yard, scripted_model):
