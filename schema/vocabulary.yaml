@@ -137,3 +137,4 @@ bottle: {}
 cup: {}
 mug: {parent: cup}
 bowl: {}
+hot dog: {}
