@@ -2,14 +2,14 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 import neo4j
 from neo4j import exceptions as neo4j_errors
 
-from graph_service.database import library, migrations
+from graph_service.database import library, migrations, read_only
 from graph_service.database.deferred import DeferredWrites
 from graph_service.database.embedded import EmbeddedServer
 from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
@@ -95,6 +95,14 @@ class Database:
                     raise BadInput("This query writes. Pass --write (may_write=True in Python) to allow it.") from error
                 raise BadInput(error.message) from error
 
+    def read_untrusted(
+        self, query: str, parameters: Mapping[str, Any], *, limit: int = 1000, seconds: float = 10
+    ) -> read_only.Rows:
+        """Runs a query from a remote caller or a model. Raises BadInput unless it only reads this graph."""
+        self._revive()
+        with self._own_errors(), self._session(neo4j.READ_ACCESS, fetch_size=max(limit, 0) + 1) as session:
+            return read_only.read(session, self.settings.neo4j_database, query, parameters, limit, seconds)
+
     def close(self) -> None:
         self.deferred.flush()
         self._driver.close()
@@ -109,11 +117,11 @@ class Database:
         with self._session(neo4j.WRITE_ACCESS) as session:
             return session.execute_write(lambda transaction: work(Transaction(transaction)))
 
-    def _session(self, access: str) -> neo4j.Session:
+    def _session(self, access: str, fetch_size: int = -1) -> neo4j.Session:
         return self._driver.session(
             database=self.settings.neo4j_database,
             default_access_mode=access,
-            fetch_size=-1,
+            fetch_size=fetch_size,
             # In a cluster, bookmarks make a read wait for the writes before it.
             bookmark_manager=self._bookmarks if self.settings.neo4j_uri else None,
         )
