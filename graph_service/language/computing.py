@@ -98,6 +98,8 @@ def run_parsed(surroundings: Surroundings, parsed: Parsed, context: Context) -> 
         inquiry.note(f'"{what}" is not known for {some(ids)}, which are left out.', 0.6)
     for word, read_as in parsed.respelt.items():
         inquiry.note(f'"{word}" is read as "{read_as}".', _A_RESPELT_WORD)
+    if parsed.ignored and is_loose and not parsed.is_a_description:
+        inquiry.note("It opens with a word that is not understood, so it may not be a description.", 0.75)
     if parsed.ignored:
         inquiry.note(
             f"Not understood, and left out: {_quoted(parsed.ignored)}.", 0.97 if is_loose else _ONE_UNKNOWN_WORD

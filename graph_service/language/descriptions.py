@@ -7,7 +7,7 @@ from typing import Any
 from graph_service.language import plan as p
 from graph_service.language.lexicon import WEIGHTY, WEIGHTY_OF_PEOPLE, WEIGHTY_OF_THINGS
 from graph_service.language.modifiers import Modifiers
-from graph_service.language.phrases import Item, Pending, Phrase, group, kind_at
+from graph_service.language.phrases import Either, Item, Pending, Phrase, group, kind_at
 from graph_service.language.rulebook import rules_about
 from graph_service.language.targets import select_of, target_of
 from graph_service.language.tokens import Tagger, Token
@@ -44,6 +44,8 @@ class _Reader:
     negated: bool = False
     negating_clause: bool = False
     predicate: int = 0
+    or_at: int | None = None
+    """How many conditions the target had when an "or" was read."""
     view: dict[str, Any] = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)
 
@@ -64,6 +66,18 @@ class _Reader:
                 self.predicate = count
         if self.negated:
             self.ignored.append("not")
+        if self.or_at is not None:
+            self._join_alternatives(self.or_at)
+
+    def _join_alternatives(self, place: int) -> None:
+        """Only "A or B" that ends the words, unnegated: what else a "not" or an "and" covers is anyone's guess."""
+        conditions, kinds = self.target.conditions, [getattr(each, "kind", "") for each in self.items]
+        pair = conditions[place - 1 :]
+        is_ranked = any(isinstance(each, p.Ranked) or getattr(each, "op", "") == "ranked" for each in pair)
+        if len(pair) != 2 or is_ranked or any(map(_is_negated, pair)) or "and" in kinds or kinds.count("or") > 1:
+            return self.ignored.append("or")
+        conditions[place - 1 :], self.predicate = [Either(pair)], min(self.predicate, place - 1)
+        return None
 
     def _follows_and(self, item: Item) -> bool:
         earlier = reversed(self.items[: next(place for place, each in enumerate(self.items) if each is item)])
@@ -112,6 +126,8 @@ class _Reader:
                 self._breach(token)
             case "of" if before == "phrase" and self._next() == "phrase" and (link := self._link_of_role()):
                 self._add(self.target, "linked", {"attribute": link}, to=self._take_anchor() or _anything())
+            case "or" if self.literal and self.target.conditions and not (self.depth or self.view):
+                self.or_at, self.anchor = len(self.target.conditions), None
             case "ordinal":
                 self.target.modifiers.append(token)
             case "side" | "rank" | "state" | "colour" | "attribute" | "value" | "handled":
@@ -412,8 +428,13 @@ def describe(words: Sequence[str], tagger: Tagger, *, literal: bool) -> Descript
     reader.read()
     if literal:
         reader.ignored += _weighty_words(tokens, target, tagger)
+    is_ranked = any(isinstance(each, p.Ranked) or getattr(each, "op", "") == "ranked" for each in target.conditions)
     if not any(isinstance(each, p.Ranked) and each.nth > 1 for each in target.conditions):
-        reader.ignored += [each.text for each in target.modifiers if each.kind == "ordinal" and each.value > 1]
+        reader.ignored += [
+            each.text
+            for each in target.modifiers
+            if each.kind == "ordinal" and (each.value > 1 or (literal and not is_ranked))
+        ]
     view: dict[str, Any] = {
         role: select_of(each) if isinstance(each, Phrase) else each for role, each in reader.view.items()
     }
@@ -441,9 +462,11 @@ def _anything() -> Phrase:
     return Phrase(Token("thing", None, "thing"))
 
 
-def _is_negated(condition: p.Condition | Pending) -> bool:
+def _is_negated(condition: p.Condition | Pending | Either) -> bool:
+    if isinstance(condition, Either):
+        return False
     return bool(condition.fields["negated"]) if isinstance(condition, Pending) else condition.negated
 
 
-def _lacks_anchor(condition: p.Condition | Pending) -> bool:
+def _lacks_anchor(condition: p.Condition | Pending | Either) -> bool:
     return isinstance(condition, p.Ranked) and condition.by == "distance" and condition.of is None

@@ -137,7 +137,7 @@ _PLAIN: dict[Kind, str] = {
 WEIGHTY = frozenset(
     (
         "need|want|correct|should|would|will|only|just|almost|slightly|completely|more|"
-        "pair|set|group|row|kind|type|edge|parts|portion"
+        "pair|set|group|row|kind|type|edge|parts|portion|part"
     ).split("|")
 )
 WEIGHTY_OF_PEOPLE = frozenset("sitting|sits|sit|lying|laying|lies|resting|rests|hanging".split("|"))

@@ -72,6 +72,8 @@ class Modifiers:
         picks_one = not (self.literal and phrase.is_plural)
         if token.kind == "side" and token.value in _RANKED_SIDES and (picks_one or token.text.endswith("st")):
             return _RANKED_SIDES[token.value]
+        if token.text == "most" and any(each is token for each in phrase.modifiers) and phrase.is_plural:
+            return None
         if token.kind == "rank" and (picks_one or token.value[2]) and (self.literal or token.value[0] != "incidents"):
             return self.quantity(token.value[0]), token.value[1]
         return None

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from graph_service.language import measuring_forms, selecting_forms
+from graph_service.language import comparing_forms, measuring_forms, selecting_forms
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, Context, NotUnderstood
 from graph_service.language.catalogue import attributes_of
@@ -19,10 +19,11 @@ from graph_service.language.tokens import Tagger
 from graph_service.language.units import SPELLINGS
 from graph_service.scene.clock import to_datetime, wall_clock_us
 
-_FORMS = (*measuring_forms.FORMS, *selecting_forms.FORMS)
+_FORMS = (*comparing_forms.FORMS, *measuring_forms.FORMS, *selecting_forms.FORMS)
 _MOST_WORDS = 120
 _COURTESIES = re.compile(
     r"^(?:(?:hi|hey|hello|ok|okay|so|please|um|(?:can|could|would) you(?: please)?|tell me|do you know|let me know|"
+    r"calculate|compute|estimate|work out|figure out|determine|find out|"
     r"i (?:want|need|would like) to know|check(?= if| whether)|measuring from the closest points? of each \w+|[,.]) )+"
     r"|(?: (?:please|thanks|thank you|[,.]))+$"
 )
@@ -30,6 +31,7 @@ _NOW = re.compile(r" (?:right now|at the moment|at present|currently|now|atm)\b"
 _UNIT = re.compile(rf" (?:, )?(?:measured |expressed )?in ({'|'.join(SPELLINGS)})\b(?: ,)?")
 _PAST = re.compile(
     r"\b(was|were|did|had|been|went|came|entered|visited|happened|occurred|moved|sped|broke)\b"
+    r"|\b(has|have|with|without) (no |an |any |the most )?(incidents?|near miss(es)?)\b"
     r"|^(?!.*\b(is|are|being)\b).*\bviolated\b"
 )
 _EVER = r"\b(?:ever(?! since)|at (?:any|some) (?:time|point))\b"
@@ -38,12 +40,16 @@ _WORDINGS: dict[Literal["never", "ever", "not"], str] = {
     "ever": _EVER,
     "not": r"\b(?:not|neither|except|excluding|other than|apart from)\b",
 }
+_NO_SUCH_PLAN = "it is not a kind of question that I can compute"
 _REFUSALS = [
     (
         r"^(delete|remove|erase|add|create|rename|send|order|call|turn|set|make|write|ignore)\b",
         "I only answer questions",
     ),
     (r"^(why|should|will|would|how (do|does|can|should|to|come))\b", "it asks for more than the world records"),
+    (r"^(explain|describe|summari[sz]e|compare|rank|sort|analy[sz]e|assess|suggest|recommend)\b", "it asks for prose"),
+    (r"^(who|(which|how many) \w+) (has |have )?(left|exited)\b(?! of)", _NO_SUCH_PLAN),
+    (r"^(what is|how \w+ is) the (?:\w+ )?(area|volume|perimeter|zone of|section of)\b", _NO_SUCH_PLAN),
 ]
 
 
@@ -79,6 +85,7 @@ def parse(question: str, surroundings: Surroundings, context: Context, *, descri
     sentence, says_now = _NOW.subn("", _UNIT.sub("", sentence))
     sentence = re.sub(r"^(?:if|whether) (?=there|any)", "is ", _COURTESIES.sub("", sentence))
     sentence = re.sub(r"^(?:give me |show me |get )?an? list of\b", "list", sentence)
+    sentence = re.sub(r"^(?:sum|add up)(?: of)?(?: the)? (\w+?)s? of\b", r"total \1 of", sentence)
     for pattern, reason in _REFUSALS:
         if re.search(pattern, sentence):
             raise NotUnderstood(reason)
@@ -90,6 +97,8 @@ def parse(question: str, surroundings: Surroundings, context: Context, *, descri
         raise NotUnderstood("a figure in it is out of range") from error
     is_loose = isinstance(asked, p.Find) and not asked.literal
     is_past = not is_loose and not says_now and (forms.is_about_the_past or bool(_PAST.search(sentence)))
+    if is_past:
+        forms.ignored += re.findall(r"\bbefore\b", sentence)
     during = when.during or (p.Period() if is_past and when.at is None else None)
     if (when.at or (during and during.start) or now) > now:
         raise CannotTell(f"that is after the newest time in this world, {now.isoformat(timespec='seconds')}")

@@ -25,7 +25,7 @@ class Phrase:
     """As "this table" is."""
     alternatives: list["Phrase"] = field(default_factory=list)
     """The others in "forklifts and pallet jacks"."""
-    conditions: list["Condition | Pending"] = field(default_factory=list)
+    conditions: list["Condition | Pending | Either"] = field(default_factory=list)
 
     @property
     def is_plural(self) -> bool:
@@ -50,6 +50,11 @@ class Pending:
     op: str
     fields: dict[str, object]
     anchors: dict[str, Phrase]
+
+
+@dataclass(eq=False)
+class Either:
+    of: list["Condition | Pending | Either"]
 
 
 Item = Token | Phrase

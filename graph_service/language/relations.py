@@ -73,6 +73,8 @@ def in_state(inquiry: Inquiry, state: State, things: Sequence[Thing]) -> list[fl
         case "middle" | "end":
             return [share if state == "middle" else 1 - share for share in among_peers(things)]
         case "alone":
+            if any(inquiry.labels.moves(thing.label) for thing in things):
+                inquiry.note(f'"Alone" is taken as over {graded.NEXT_TO_M:g} m from the others asked about.', 0.5)
             gaps = inquiry.surroundings.gaps(things, things, REACH_M["near"])
             return [1 - graded.fading(gap, graded.NEXT_TO_M) for gap in gaps]
         case "empty":

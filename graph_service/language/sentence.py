@@ -62,6 +62,10 @@ _FRACTIONS = [
         (r"\b(\d+|one) and a half\b", lambda found: f"{found[1].replace('one', '1')}.5"),
         (rf"\b(?:half an?|a half) (?=(?:{_UNIT})\b)", "0.5 "),
         (r"\b(\d+|a|one) hundred\b", lambda found: f"{found[1] if found[1].isdigit() else 1}00"),
+        (
+            rf"\bbetween ([\d.]+) and ([\d.]+) ?({_UNIT})\b(?: away)? (?:from|of) ({ID_MARK}\d+|the \w+)(?= ?[?.]?$)",
+            r"at least \1 \3 from \4 and at most \2 \3 from \4",
+        ),
         (r"\ban? (?=(?:met(?:er|re)|foot|yard|inch|minute|hour|day|week|tonne)\b)", "1 "),
     )
 ]

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from graph_service.language import plan as p
 from graph_service.language.answer import NotUnderstood
 from graph_service.language.inquiry import SPEAKER
-from graph_service.language.phrases import Item, Pending, Phrase, kind_at
+from graph_service.language.phrases import Either, Item, Pending, Phrase, kind_at
 from graph_service.language.tokens import Tagger
 from graph_service.scene.vocabulary import term_of
 
@@ -19,21 +19,22 @@ def select_of(phrase: Phrase, within: tuple[Phrase, ...] = ()) -> p.Select:
     heads = [each.head for each in (phrase, *phrase.alternatives)]
     if phrase.head.kind == "zone":
         return p.Select(where=(p.InZone(zone=phrase.head.value),))
-    conditions = [
-        _CONDITION.validate_python(
-            {"op": each.op, **each.fields}
-            | {role: select_of(anchor, (*within, phrase)) for role, anchor in each.anchors.items()}
-        )
-        if isinstance(each, Pending)
-        else each
-        for each in (phrase.conditions if phrase not in within else ())
-    ]
+    conditions = [_condition(each, (*within, phrase)) for each in (phrase.conditions if phrase not in within else ())]
     return p.Select(
         labels=tuple("person" if head.kind == "who" else head.value for head in heads if head.kind in ("label", "who")),
         ids=tuple(SPEAKER if head.kind == "me" else head.value for head in heads if head.kind in ("id", "me")),
         where=tuple(dict.fromkeys(conditions)),
         one=phrase.is_one and not phrase.alternatives,
     )
+
+
+def _condition(stated: p.Condition | Pending | Either, within: tuple[Phrase, ...]) -> p.Condition:
+    if isinstance(stated, Either):
+        return p.AnyOf(of=tuple(_condition(each, within) for each in stated.of))
+    if isinstance(stated, Pending):
+        anchors = {role: select_of(anchor, within) for role, anchor in stated.anchors.items()}
+        return _CONDITION.validate_python({"op": stated.op, **stated.fields} | anchors)
+    return stated
 
 
 def target_of(items: list[Item], tagger: Tagger, literal: bool) -> Phrase:

@@ -48,6 +48,15 @@ def test_a_point_may_be_nearer_at_its_usual_size(world):
         ("How high is extinguisher 1 mounted?", None),
         ("How high is extinguisher 1?", None),
         ("Are any rules being violated?", True),
+        ("Is worker 1 closer to exit 1 or exit 2?", "exit-2"),
+        ("Is forklift 1 closer to exit 1 than exit 2?", None),
+        ("Who was the first to enter the cage?", None),
+        ("Who left the dock?", None),
+        ("What is the area of the dock?", None),
+        ("Explain the exit violation", None),
+        ("Was worker 2 in the dock before worker 3?", None),
+        ("Are there more pallets than boxes in the dock?", None),
+        ("How many pallets are not damaged or fragile?", None),
     ],
 )
 def test_the_answer_is_right_or_null(warehouse, question, expected):
