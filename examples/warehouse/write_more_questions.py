@@ -16,6 +16,7 @@ QUESTIONS: dict[str, dict[str, object]] = {
         ),
         "How many boxes are on damaged pallets?": len(within("box", 0, *every("pallet", damaged=True))),
         "How many pallets have no boxes on them?": sum(not within("box", 0, each) for each in PALLETS),
+        "What percentage of the pallets are damaged?": 100 * len(every("pallet", damaged=True)) / len(PALLETS),
         "How many racks are taller than 4 m?": 4,
         "How many vehicles are in the warehouse?": 2,
         "How many people are not drivers?": 6,
@@ -99,7 +100,6 @@ QUESTIONS: dict[str, dict[str, object]] = {
         [
             "How many pallets fit in rack A?",
             "How many pallets were shipped yesterday?",
-            "What percentage of the pallets are damaged?",
             "How long does it take to walk from the cage to exit 1?",
             "What's the walking distance from worker 3 to exit 1?",
             "Is forklift 1 going to hit worker 3?",
