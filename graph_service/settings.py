@@ -18,6 +18,8 @@ class Settings:
     fast_model: str | None = None
     standard_model: str | None = None
     strong_model: str | None = None
+    detector: str = "auto"
+    depth_model: str | None = None
 
     @classmethod
     def from_environment(cls) -> "Settings":
@@ -31,6 +33,8 @@ class Settings:
             fast_model=_setting("GROUNDGRAPH_MODEL_FAST"),
             standard_model=_setting("GROUNDGRAPH_MODEL_STANDARD"),
             strong_model=_setting("GROUNDGRAPH_MODEL_STRONG"),
+            detector=_setting("GROUNDGRAPH_DETECTOR") or "auto",
+            depth_model=_setting("GROUNDGRAPH_DEPTH_MODEL"),
         )
 
 

@@ -42,7 +42,9 @@ if TYPE_CHECKING:
     from graph_service.reasoning.budget import Budget
     from graph_service.reasoning.journal import StoredAnswer
     from graph_service.reports.writing import Summary
+    from graph_service.scene.perceiving import Perceived
     from perception.streams import Delivery
+    from perception.vision.replies import Model
 
 
 @cache
@@ -300,6 +302,46 @@ class World:
             return loading.load(
                 None if dry_run else lambda: self._editor, self.name, [Path(each) for each in files], options
             )
+
+    def perceive(
+        self, *inputs: File, camera: File | Mapping[str, Any] | None = None, labels: Sequence[str] = (),
+        detector: str | None = None, least_score: float | None = None, masks: bool = True,
+        depth_model: str | None = None, describe: bool = True, time: Time | None = None, timezone: str | None = None,
+        every: str = "0.5 s", most_frames: int | None = None, preview: File | None = None,
+        only_these_files: bool = False, budget: "Budget | None" = None, stop: threading.Event | None = None,
+    ) -> "Perceived":  # fmt: skip
+        """Images, videos, folders of them, or a stream, which runs until `stop` is set.
+
+        `only_these_files` is for another's input: no folder, stream or file that the camera file names is opened.
+        """
+        from graph_service.scene.perceiving import PerceiveOptions, perceive
+
+        with as_bad_input():
+            options = PerceiveOptions(
+                [labels] if isinstance(labels, str) else labels, detector, least_score, masks, depth_model,
+                None if time is None else stated_us(time, timezone), timezone, parse_duration(every), most_frames,
+                is_local=not only_these_files, preview=None if preview is None else Path(preview),
+            )  # fmt: skip
+        return perceive(
+            self._editor, self.name, [each if isinstance(each, str) else Path(each) for each in inputs],
+            camera=camera if camera is None or isinstance(camera, Mapping | list) else Path(camera),
+            options=options, model=self._describer(budget) if describe else None, stop=stop,
+        )  # fmt: skip
+
+    def perceive_text(self, text: str, *, describe: bool = True) -> "Perceived":
+        """A layout from words, such as "A pallet is 2 m east of exit-1". With `describe`, a model may reword them."""
+        from graph_service.scene.narrating import narrate
+
+        model = self._describer(None) if describe else None
+        return narrate(self.scene, text, model, lambda table: self.load(table, align=False))
+
+    def _describer(self, budget: "Budget | None") -> "Model | None":
+        from graph_service.reasoning.budget import Budget
+        from graph_service.reasoning.consultation import Consultation
+
+        # The clock also runs while the detector works, so only tokens and dollars bound this.
+        consultation = Consultation(self.database.settings, budget or Budget(seconds=1e9))
+        return consultation.as_function("standard", "describe the scene")
 
     def observe(
         self,

@@ -15,4 +15,4 @@ CALL (*) {
   RETURN other
 }
 WITH other WHERE other.hold_us IS NULL AND NOT $from_us <= other.seen_us <= now_us
-RETURN other.id AS id, [other.box[X..Z + 1], other.size, other.rotation] AS pose
+RETURN other.id AS id, other.label AS label, [other.box[X..Z + 1], other.size, other.rotation] AS pose

@@ -7,8 +7,10 @@ import strawberry
 from graphql import GraphQLError
 from strawberry.extensions import MaxAliasesLimiter, MaxTokensLimiter, ParserCache, ValidationCache
 from strawberry.schema.config import StrawberryConfig
+from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext, ExecutionResult
 
+from graph_service.api import perceiving
 from graph_service.api.mutations import Mutation
 from graph_service.api.queries import Query
 from graph_service.api.scalars import DATE_TIME
@@ -36,7 +38,7 @@ class _Schema(strawberry.Schema):
 
 schema = _Schema(
     Query,
-    Mutation,
+    merge_types("Mutation", (Mutation, perceiving.Mutation)),
     Subscription,
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
     extensions=[

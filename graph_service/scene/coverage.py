@@ -86,6 +86,11 @@ class CameraView:
         (x, y, z), reach = self.position, self.range_m
         return (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
 
+    def widened(self) -> "CameraView":
+        """To take in the centres of things that its edges cut through."""
+        across, down = (min(each * 1.5, 178.0) for each in (self.horizontal_fov_deg, self.vertical_fov_deg))
+        return replace(self, horizontal_fov_deg=across, vertical_fov_deg=down, range_m=max(self.range_m, 300.0))
+
     def as_mapping(self) -> dict[str, Any]:
         return {"camera": asdict(self)}
 
@@ -101,7 +106,40 @@ class CameraView:
         )
 
 
-Coverage = Everything | Region | CameraView
+@dataclass(frozen=True)
+class Detected:
+    """What a detector could have found from some cameras' views: only its labels, and nothing too small to make out."""
+
+    views: tuple[CameraView, ...]
+    labels: tuple[str, ...]
+    cameras: tuple[str, ...]
+    smallest_deg: float
+
+    def covers(self, centre: Vector, size: Vector, rotation: Quaternion) -> bool:
+        """Some part of it may have been in view."""
+        return any(view.widened().covers(centre, (0.0, 0.0, 0.0), rotation) for view in self.views)
+
+    def shows(self, view: CameraView, centre: Vector, size: Vector, rotation: Quaternion) -> bool:
+        least_m = math.radians(self.smallest_deg) * math.dist(centre, view.position)
+        return sorted(size)[1] >= least_m and view.covers(centre, size, rotation)
+
+    def moved(self, motion: Motion) -> "Detected":
+        return replace(self, views=tuple(view.moved(motion) for view in self.views))
+
+    def bounds(self) -> tuple[Vector, Vector]:
+        xs, ys, zs = zip(*(corner for view in self.views for corner in view.widened().bounds()), strict=True)
+        return (min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs))
+
+    def as_mapping(self) -> dict[str, Any]:
+        return {"detected": asdict(self)}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Detected":
+        views = tuple(_parse_camera(view) for view in stored["views"])
+        return cls(views, tuple(stored["labels"]), tuple(stored["cameras"]), stored["smallest_deg"])
+
+
+Coverage = Everything | Region | CameraView | Detected
 
 
 @dataclass(frozen=True)
@@ -125,7 +163,8 @@ class Look:
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Look":
         unhidden = stored.get("unhidden")
-        coverage = parse_coverage(orjson.loads(stored["coverage"]))
+        stated = orjson.loads(stored["coverage"])
+        coverage = Detected.from_stored(stated["detected"]) if "detected" in stated else parse_coverage(stated)
         return cls(
             stored["session"],
             stored["from_us"],

@@ -1,7 +1,7 @@
 """Live input: each call is one transaction for each world it names, and returns once that is committed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from graph_service.scene.coverage import Coverage, Look
 from graph_service.scene.editor import Editor
 from graph_service.scene.looks import mark_missed, record_look
 from graph_service.scene.world_record import WorldRecord, check_name
-from graph_service.scene.writer import Batch, write_batch
+from graph_service.scene.writer import Batch, Written, write_batch
 from perception.observation import Observation
 from perception.source import Source
 
@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 MAX_LIVE_ROWS = 50_000
 
 # One frame in which a detector misses a pallet must not make it absent, so a stream's look lasts this long.
-_STREAM_LOOK_US = 5 * US_PER_S
+STREAM_LOOK_US = 5 * US_PER_S
 _CURRENT_US = 60 * US_PER_S
-_USUAL_SILENCE_S = 10.0
+USUAL_SILENCE_S = 10.0
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Feed:
 
 
 @dataclass(frozen=True)
-class _Committed:
+class Committed:
     ids: list[str | None]
     relink: bool
     relink_whole: bool
@@ -90,7 +90,7 @@ def follow(editor: Editor, default_world: str, deliveries: Iterable["Delivery"],
             for name, rows in _by_world(delivery.observations, default_world).items():
                 times_us = [seen.time_us or 0 for seen in rows]
                 period = (looking_since_us.setdefault(name, min(times_us)), max(times_us))
-                look_ends = feed.coverage is not None and period[1] - period[0] >= _STREAM_LOOK_US
+                look_ends = feed.coverage is not None and period[1] - period[0] >= STREAM_LOOK_US
                 _write(editor, name, rows, feed, period if look_ends else None)
                 if look_ends:
                     looking_since_us[name] = period[1]
@@ -138,8 +138,13 @@ def _without_misaddressed(delivery: "Delivery") -> "Delivery":
     return delivery
 
 
-def _write(editor: Editor, name: str, rows: list[Observation], feed: Feed, look: tuple[int, int] | None) -> _Committed:
-    committed = editor.change(name, partial(_commit, rows, feed, look), create=True)
+def _write(editor: Editor, name: str, rows: list[Observation], feed: Feed, look: tuple[int, int] | None) -> Committed:
+    return commit(editor, name, partial(_commit, rows, feed, look))
+
+
+def commit(editor: Editor, name: str, change: Callable[[Transaction, WorldRecord], Committed]) -> Committed:
+    """Makes the change, and then does what it left for later."""
+    committed = editor.change(name, change, create=True)
     world = committed.world
     if world.is_behind and not world.unfinished_loads:
         editor.catch_up(name)
@@ -152,7 +157,7 @@ def _write(editor: Editor, name: str, rows: list[Observation], feed: Feed, look:
 
 def _commit(
     rows: list[Observation], feed: Feed, period: tuple[int, int] | None, transaction: Transaction, world: WorldRecord
-) -> _Committed:
+) -> Committed:
     whole_was_stale = world.all_edges_stale
     world.changes.is_live = True
     session = sessions.continue_or_begin(transaction, world, feed.kind, feed.name, feed.coverage, feed.run)
@@ -167,8 +172,14 @@ def _commit(
         look = Look(session, *period, feed.coverage)
         missed = record_look(transaction, world, look)
         mark_missed(transaction, world, look, missed)
+    return linked(transaction, world, written, missed, whole_was_stale)
+
+
+def linked(
+    transaction: Transaction, world: WorldRecord, written: Written, missed: Sequence[str], whole_was_stale: int | None
+) -> Committed:
     edges.relink_movers_in_turn(transaction, world)
-    return _Committed(
+    return Committed(
         written.ids,
         relink=written.rearranged or bool(missed) or edges.is_due(world),
         relink_whole=world.all_edges_stale != whole_was_stale,
@@ -183,7 +194,7 @@ def _note_heard(
     now_us, labels = wall_clock_us(), {seen.label for seen in rows}
     is_current = bool(rows) and abs(now_us - (rows[-1].time_us or 0)) <= _CURRENT_US
     keeps_watch = feed.kind == "stream" or any(world.vocabulary.meaning(label).moves for label in labels)
-    silence_s = feed.source.silence_s or max(_USUAL_SILENCE_S, 2 * feed.source.hold_s)
+    silence_s = feed.source.silence_s or max(USUAL_SILENCE_S, 2 * feed.source.hold_s)
     if rows and not is_current:
         return
     moving_us = [seen.time_us or 0 for seen in rows if world.vocabulary.meaning(seen.label).moves]

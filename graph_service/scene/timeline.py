@@ -148,6 +148,9 @@ def _averaged(belief: Belief, stated: Belief) -> Belief:
     # Twice the standard error that the sightings' own scatter shows, or what they claim, whichever is more.
     from_scatter = 2 * math.sqrt(scatter * share / (1 - share)) if share < 1 else 0.0
     claimed = weight**-0.5 if stated.uncertainty or belief.weight * _NOMINAL_UNCERTAINTY_M**2 < 0.999 else 0.0
+    if "lifted_by" in stated.attributes:
+        # A camera that misjudges a thing's size misjudges it in every frame.
+        claimed = max(claimed, min(belief.uncertainty or 0.0, stated.uncertainty or 0.0))
     return stated._replace(
         centre=_between(belief.centre, stated.centre, share),
         size=_between(belief.size, stated.size, share),

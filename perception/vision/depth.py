@@ -55,12 +55,17 @@ def read_depth(path: Path, unit_m: float | None = None) -> Array:
     return metres
 
 
-def estimate_depth(image: "Image", model: str = "indoor") -> Array:
-    """Metres for each pixel. `model` is "indoor", "outdoor", a name on the Hub or a folder."""
+def metric_model(model: str) -> models.Loaded:
+    """`model` is "indoor", "outdoor", a name on the Hub or a folder."""
     name = DEPTH_MODELS.get(model, model)
     if getattr(models.configuration(name), "depth_estimation_type", None) != "metric":
         raise UnreadableInput(f"{quoted(name)} does not give depth in metres. Use a metric Depth Anything model.")
-    loaded = models.load(name, "AutoModelForDepthEstimation", "AutoImageProcessor")
+    return models.load(name, "AutoModelForDepthEstimation", "AutoImageProcessor")
+
+
+def estimate_depth(image: "Image", model: str = "indoor") -> Array:
+    """Metres for each pixel."""
+    loaded = metric_model(model)
     outputs = loaded.run(loaded.processor(images=image, return_tensors="pt"))
     [result] = loaded.processor.post_process_depth_estimation(outputs, target_sizes=[image.size[::-1]])
     metres = np.asarray(result["predicted_depth"].cpu().numpy(), dtype=float)

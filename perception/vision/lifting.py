@@ -58,7 +58,7 @@ class Lifted(NamedTuple):
         length, width, height = (round(value, 4) for value in self.size)
         return Observation(
             label, x, y, z, (length, width, height), yaw_quaternion(self.yaw_deg), None, None, track_id, time_us, None,
-            confidence, round(self.uncertainty, 4), dict(attributes or {}),
+            confidence, round(self.uncertainty, 4), {**(attributes or {}), "lifted_by": self.means},
         )  # fmt: skip
 
 

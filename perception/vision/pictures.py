@@ -1,6 +1,7 @@
 """Opening images as people have them: turned by EXIF, grey, 16-bit, with alpha, or CMYK."""
 
 import math
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,12 +12,13 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from perception.errors import UnreadableInput
-from perception.times import parse_time
+from perception.times import format_time, parse_time
 
 MAX_PIXELS = 80_000_000
 
 # Pillow knows others, of which EPS would run Ghostscript on the file.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "PPM")
+_DAY_S = 86_400
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 _RESOLUTION_UNITS_MM = {2: 25.4, 3: 10.0, 4: 1.0}
 
@@ -36,6 +38,11 @@ def open_picture(path: str | Path, timezone: str | None = None) -> Picture:
         exif = dict(image.getexif().get_ifd(ExifTags.IFD.Exif))
         ImageOps.exif_transpose(image, in_place=True)
         return Picture(str(path), _in_rgb(image), _time_us(exif, timezone), _focal_px(exif, image.size))
+
+
+def refuse_future(time_us: int | None, name: str) -> None:
+    if time_us is not None and time_us / 1e6 > time.time() + _DAY_S:
+        raise UnreadableInput(f"{name}: is dated {format_time(time_us)}, over a day ahead. Give the right time.")
 
 
 @contextmanager

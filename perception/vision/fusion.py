@@ -1,0 +1,108 @@
+"""One thing from its sightings in several pictures of a scene that stands still."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from perception.observation import AttributeValue
+from perception.vision.camera import Array, Camera
+from perception.vision.detection import may_be_confused
+from perception.vision.observer import Sighting
+
+_GATE = 11.3
+"""Chi-squared with three degrees of freedom, 99 times in 100."""
+_PART_OF_A_THING = 0.2
+_RADIUS_PER_SIGMA = 2.2
+_FEWEST_TO_OUTVOTE = 5
+_LEAST_SHARE_SEEN = 0.25
+_SMALLEST_PX = 30
+
+
+def fuse(pictures: Sequence[tuple[Camera, Sequence[Sighting]]]) -> list[Sighting]:
+    """Two boxes in one picture are two things. One that most pictures of its place did not show is dropped."""
+    groups: list[dict[int, Sighting]] = [{place: each} for place, (_, seen) in enumerate(pictures) for each in seen]
+    things = [combined(list(group.values())) for group in groups]
+    if len(pictures) < 2 or not things:
+        return things
+    centres, spreads = np.array([each.lifted.centre for each in things]), np.array([spread_of(each) for each in things])
+
+    def costs_of(index: int) -> Array:
+        apart = mahalanobis(centres - centres[index], spreads + spreads[index])
+        for other in np.flatnonzero(apart <= _GATE):
+            label, its_label = things[index].label, things[other].label
+            if (
+                not groups[other]
+                or groups[index].keys() & groups[other].keys()
+                or not may_be_confused(label, its_label)
+            ):
+                apart[other] = np.inf
+        return np.where(apart <= _GATE, apart, np.inf)
+
+    costs = np.array([costs_of(index) for index in range(len(things))])
+    while np.isfinite(costs.min()):
+        kept, joined = divmod(int(costs.argmin()), len(costs))
+        groups[kept], groups[joined] = groups[kept] | groups[joined], {}
+        things[kept] = combined(list(groups[kept].values()))
+        centres[kept], spreads[kept] = things[kept].lifted.centre, spread_of(things[kept])
+        costs[kept] = costs[:, kept] = costs_of(kept)
+        costs[joined] = costs[:, joined] = np.inf
+    cameras = [camera for camera, _ in pictures]
+    return [
+        thing for thing, group in zip(things, groups, strict=True) if group and _is_borne_out(thing, group, cameras)
+    ]
+
+
+def combined(sightings: Sequence[Sighting]) -> Sighting:
+    """By covariance intersection: views from two sides gain on one, and a view repeated gains nothing."""
+    if len(sightings) == 1:
+        return sightings[0]
+    label = Counter(each.label for each in sorted(sightings, key=lambda each: -(each.score or 1))).most_common(1)[0][0]
+    best = min((each for each in sightings if each.label == label), key=lambda each: each.lifted.uncertainty)
+    centres = np.array([each.lifted.centre for each in sightings])
+    informations = np.linalg.inv([each.lifted.covariance for each in sightings])
+    weights = np.array([each.lifted.uncertainty**-2 * (1 if each.label == label else 0.1) for each in sightings])
+    weights /= weights.sum()
+    weighted = informations * weights[:, None, None]
+    covariance = np.linalg.inv(weighted.sum(axis=0))
+    centre = centres[0] + covariance @ np.einsum("nij,nj->i", weighted, centres - centres[0])
+    # What the views disagree by, beyond what their own doubt allows, is doubt too.
+    discord = max(1.0, float(weights @ mahalanobis(centres - centre, np.linalg.inv(informations))) / 3)
+    x, y, z = centre.tolist()
+    lifted = best.lifted._replace(
+        centre=(x, y, z),
+        covariance=covariance * discord,
+        uncertainty=_RADIUS_PER_SIGMA * math.sqrt(discord * np.trace(covariance)),
+    )
+    scores = [each.score for each in sightings if each.score is not None]
+    return Sighting(label, lifted, max(scores, default=None), best.camera, _agreed(sightings))
+
+
+def spread_of(sighting: Sighting) -> Array:
+    """How far another sighting of it may lie: each sees only a part of it."""
+    return np.asarray(sighting.lifted.covariance + np.eye(3) * (_PART_OF_A_THING * max(sighting.lifted.size)) ** 2)
+
+
+def mahalanobis(offsets: Array, covariances: Array) -> Array:
+    """Squared."""
+    return np.asarray(np.sum(offsets * np.linalg.solve(covariances, offsets[..., None])[..., 0], axis=-1))
+
+
+def _agreed(sightings: Sequence[Sighting]) -> dict[str, AttributeValue | None]:
+    """Where two views disagree, it is unknown."""
+    names = dict.fromkeys(name for each in sightings for name in each.attributes)
+    told = {name: {each.attributes.get(name) for each in sightings} - {None} for name in names}
+    return {name: values.pop() if len(values) == 1 else None for name, values in told.items()}
+
+
+def _is_borne_out(thing: Sighting, group: dict[int, Sighting], cameras: Sequence[Camera]) -> bool:
+    def shows_its_place(camera: Camera) -> bool:
+        pixel, depth = camera.project(thing.lifted.centre)
+        is_inside = bool(((pixel >= 0) & (pixel <= (camera.size or np.inf))).all())
+        return is_inside and bool(max(thing.lifted.size) * camera.fx >= _SMALLEST_PX * depth)
+
+    chances = sum(place in group or shows_its_place(camera) for place, camera in enumerate(cameras))
+    # Other cameras may have their view blocked, so only a camera's own further pictures can outvote it.
+    is_one_camera = len({camera.name for camera in cameras}) == 1
+    return not is_one_camera or chances < _FEWEST_TO_OUTVOTE or len(group) >= max(2, _LEAST_SHARE_SEEN * chances)
