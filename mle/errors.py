@@ -11,3 +11,7 @@ class NoResult(RuntimeError):
 
 class Stopped(RuntimeError):
     """The caller asked for the run to stop. Starting it again resumes it."""
+
+
+class UnknownMetric(BadTask):
+    """The metric is not stated, or is not one that can be computed here."""

@@ -1,0 +1,110 @@
+"""Which metric a description states. Where that is in doubt the answer is none, never a guess."""
+
+import re
+
+from mle.metrics import Metric, metric_named
+
+_CUE = re.compile(
+    r"\b(evaluat\w+|scored|scoring|judged|graded|ranked|assessed|metric|your score|measured (by|using))\b"
+)
+_SECTION = re.compile(r"^[#*\s]*(?:evaluation|metric|scoring)\b[\w ]{0,20}[*:\s]*$", re.MULTILINE)
+_DISMISSED = re.compile(r"\b(not|rather than|instead of|unlike)\b.*?(?=\bbut\b|[,;]|$)")
+# Relatives of known metrics whose scores would be different, and metrics that are not computed here.
+_UNKNOWN = re.compile(
+    r"\b(dice|iou|intersection over union|pinball|laplace|crps|ranked probability|ndcg|concordance|bleu|rouge|haversine"
+    r"|probabilistic f\w*|partial (area|auc)|pauc|scaled error|log of the mean|f ?0\.5|top ?\d+ (error|accuracy)"
+    r"|f ?beta|global average precision|label ranking|kendall|sharpe|average median"
+    r"|(weighted|normali[sz]ed) (\w+ ){0,3}?(error|loss|auc|area|accuracy|correlation|rmse|mae|rmsle))\b"
+)
+_SQUARED = r"mean squared?"
+_LOG_LOSS = r"(log(arithmic)? ?loss|cross entropy)"
+_F1 = r"\bf ?(1|score|measure)\b"
+# In order: each takes its words out of the sentence, so that a more general name does not match them too.
+_WORDINGS = {
+    "rmsle": rf"root {_SQUARED} log\w* error|\b(mc)?rmsle\b",
+    "rmspe": rf"root {_SQUARED} percent\w* error|\brmspe\b",
+    "rmse_log": rf"(root {_SQUARED} error|\brmse\b).{{0,40}}\b(between|of|on) (the )?(natural )?log(arithm)?s?\b.*",
+    "rmse": rf"root {_SQUARED} (error|deviation)|\b(mc)?rmse\b",
+    "mse": rf"{_SQUARED} error|\bmse\b",
+    "smape": r"symmetric mean absolute percent\w* error|\bsmape\b",
+    "mape": r"mean absolute percent\w* error|\bmape\b",
+    "median_absolute_error": r"median absolute error|\bmedae\b",
+    "mae": r"mean absolute error|\bmae\b",
+    "r2": r"\br ?\^?(2|²|squared)(?!\w)|coefficient of determination",
+    "quadratic_kappa": r"quadratic(ally)? weighted (cohen'?s )?kappa|\bqwk\b",
+    "kappa": r"cohen'?s kappa",
+    "balanced_log_loss": rf"balanced {_LOG_LOSS}",
+    "log_loss": _LOG_LOSS,
+    "brier": r"\bbrier\b",
+    "kl_divergence": r"kullback|\bkl divergence",
+    "gini": r"\bgini\b",
+    "map@": r"(mean average precision|\bmap) ?(@|at) ?(?P<top>[1-9]\d*)",
+    "average_precision": r"area under the precision recall curve|\bpr auc\b|(?<!mean )average precision",
+    "auc": r"area under (the )?(roc|receiver|curve)|\b(roc ?)?auc\b|\bauroc\b",
+    "mcc": r"matthews? correlation|\bmcc\b",
+    "spearman": r"spearman",
+    "pearson": r"pearson",
+    "f2": r"\bf ?2\b",
+    "f1_macro": rf"macro.{{0,20}}{_F1}|{_F1}.{{0,30}}macro",
+    "f1_micro": rf"micro.{{0,20}}{_F1}|{_F1}.{{0,30}}micro",
+    "f1_weighted": rf"weighted.{{0,12}}{_F1}",
+    "f1_samples": rf"mean {_F1}",
+    "f1": _F1,
+    "word_jaccard": r"word level jaccard",
+    "levenshtein": r"levenshtein",
+    "balanced_accuracy": r"balanced accuracy",
+}
+# "Accuracy" is also an everyday word, so it counts only as the thing that submissions are scored on.
+_ACCURACY = re.compile(
+    r"\b(on|by|using|is|metric:?|evaluation:?|for|with)\s+((the|their|its|a|overall|total|mean|simple|multi ?class"
+    r"|classification|categori[sz]ation|prediction)\s+)*accuracy\b(?! (of|in) (your|the|their) (forecast|estimate))"
+    r"|^\W*((classification|categori[sz]ation) )?accuracy\W*$|(percent\w*|fraction|proportion) of [\w ]{0,50}\bcorrect"
+)
+
+
+def stated_metric(description: str) -> tuple[Metric | None, str]:
+    """The metric and the sentence that states it, or None and the reason."""
+    if not description.strip():
+        return None, "there is no description, so the metric cannot be told."
+    for sentence in _sentences_on_scoring(description):
+        said = _DISMISSED.sub("", sentence)
+        if unknown := _UNKNOWN.search(said):
+            return None, f'the description speaks of "{unknown[0]}", which is not a metric that is computed here.'
+        named = _metrics_in(said)
+        if len({(metric.higher_is_better, metric.needs) for metric in named}) > 1:
+            return None, f"the description names {' and '.join(m.name for m in named)}, so the metric cannot be told."
+        if named:
+            return named[0], f'the description: "{sentence[:200]}"'
+    return None, "the description names no metric that is known here."
+
+
+def _sentences_on_scoring(description: str) -> list[str]:
+    """Those under a heading such as Evaluation if there is one, and otherwise any that speak of scoring."""
+    text = re.sub(r"\]\([^\s]*\)|https?://\S+|</?\w[^<>]{0,200}>|[\[\]`$\\{}]", "", description.lower())
+    text = re.sub(r"[-_\u2010-\u2015]", " ", text).replace("\u2019", "'")
+    headings = list(_SECTION.finditer(text))
+    if not headings:
+        return [sentence for sentence in _sentences(text) if _CUE.search(sentence)]
+    chosen = []
+    for heading in headings:
+        body = re.split(r"^#+ *(?:submission|timeline|prize|data|citation)", text[heading.end() :], flags=re.M)[0]
+        sentences = _sentences(body[:3000])
+        chosen += [sentence for place, sentence in enumerate(sentences) if place == 0 or _CUE.search(sentence)]
+    return chosen
+
+
+def _sentences(text: str) -> list[str]:
+    pieces = re.split(r"(?<=[.!?])\s+|\n\s*\n|\n(?=#)", re.sub(r":\s+", ": ", text.replace("*", "")))
+    return [" ".join(piece.split()) for piece in pieces if piece.strip()]
+
+
+def _metrics_in(sentence: str) -> list[Metric]:
+    found = []
+    rest = sentence
+    for name, wording in _WORDINGS.items():
+        if match := re.search(wording, rest):
+            found.append((match.start(), metric_named(name + (match.groupdict().get("top") or ""))))
+            rest = re.sub(wording, lambda taken: " " * len(taken[0]), rest)
+    if not found and _ACCURACY.search(sentence):
+        return [metric_named("accuracy")]
+    return [metric for _, metric in sorted(found, key=lambda pair: pair[0])]
