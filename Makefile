@@ -28,6 +28,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.site
 	$(BIN)/python -m benchmarks.history
 	$(BIN)/python -m benchmarks.identity
+	$(BIN)/python -m benchmarks.formats
 	$(BIN)/python -m benchmarks.safety
 	$(BIN)/python -m benchmarks.questions
 	$(BIN)/python -m benchmarks.routing

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Unpack
 
 from graph_service import arguments
 from graph_service.arguments import File, SourceLike
@@ -15,6 +15,7 @@ from graph_service.safety.crossings import Crossing, crossings
 from graph_service.safety.events import Event, events_after, last_event_number
 from graph_service.safety.incidents import Incident, acknowledge, list_incidents
 from graph_service.safety.monitor import Monitor
+from graph_service.safety.rooms import add_rooms
 from graph_service.safety.rules import Added, Rule, add_rules, list_rules, read_pack, remove_rule
 from graph_service.safety.silence import announce_silences, stop_expecting
 from graph_service.safety.visits import Visit, visits
@@ -29,6 +30,7 @@ from graph_service.scene.scene import Neighbour, Scene
 from graph_service.scene.sessions import Session, list_sessions
 from graph_service.scene.undo import undo
 from graph_service.scene.vocabulary import term_of
+from perception.formats.reading import FormatOptions
 from perception.observation import MAX_SIZE_M
 from perception.quantities import parse_duration
 from perception.rows import parse_rows
@@ -293,14 +295,16 @@ class World:
         since: Time | None = None,
         align: bool | None = None,
         dry_run: bool = False,
+        **formats: Unpack[FormatOptions],
     ) -> loading.Loaded:
         """Rows with no `world` go into this one. Nothing is written unless every row of every file is good."""
         with as_bad_input():
             layout = arguments.source_of(source, timezone)
             since_us = None if since is None else stated_us(since, layout.timezone)
-            options = loading.LoadOptions(layout, arguments.coverage_of(layout, complete, coverage), since_us, align)
+            covered = arguments.coverage_of(layout, complete, coverage)
+            options = loading.LoadOptions(layout, covered, since_us, align, formats)
             return loading.load(
-                None if dry_run else lambda: self._editor, self.name, [Path(each) for each in files], options
+                None if dry_run else lambda: self._editor, self.name, [Path(each) for each in files], options, add_rooms
             )
 
     def perceive(

@@ -29,6 +29,10 @@ _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+")
 _TYPESET = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u2019": "'"})
 
 
+class Text(str):
+    """An attribute that stays text, whatever it reads as."""
+
+
 def decimal_mark_shown(cell: object) -> str | None:
     """The decimal mark that this cell proves, if it is a number that can be read in only one way."""
     if not isinstance(cell, str) or ("." not in cell and "," not in cell):
@@ -121,6 +125,8 @@ def track_id(cell: object) -> str | None:
 
 def attribute(cell: object, decimal_mark: str | None = None) -> AttributeValue | None:
     """A boolean or a number where the cell reads as one without loss, None where it is empty, and otherwise text."""
+    if isinstance(cell, Text):
+        return checked_text(str(cell))
     if isinstance(cell, str):
         return _attribute_from_text(cell.strip(), decimal_mark)
     if cell is None or isinstance(cell, bool):

@@ -2,21 +2,26 @@
 
 import marshal
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from hashlib import blake2b
-from itertools import groupby, repeat
+from itertools import compress, groupby, repeat
 from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from perception.column_report import ColumnUse, FileReport
-from perception.conversion import convert
+from perception.conversion import Block, convert
+from perception.errors import UnreadableInput
+from perception.formats import TABLE, formats_of, read_format
+from perception.formats.reading import FormatOptions, Reading, Setting
+from perception.geometry import rotate
 from perception.observation import Observation, Vector
 from perception.readers import read_blocks
 from perception.rows import repeated
 from perception.source import Source
 from perception.times import find_timezone
+from perception.vision.sizes import Sizes
 from perception.wording import quoted
 
 __all__ = ["ColumnUse", "Spool", "WorldSummary"]
@@ -63,6 +68,8 @@ class Spool:
         self._identifying_fields: set[str] = set()
         self._columns: dict[ColumnUse, None] = {}
         self._warnings: dict[str, None] = {}
+        self.settings: dict[str, Setting] = {}
+        """What other tools' files say of each world as a whole."""
 
     def __enter__(self) -> Self:
         return self
@@ -70,13 +77,51 @@ class Spool:
     def __exit__(self, *_: object) -> None:
         self._database.close()
 
+    def add_files(
+        self,
+        paths: Sequence[Path],
+        source: Source,
+        options: FormatOptions,
+        sizes: Sizes,
+        on_progress: Callable[[int], object] | None = None,
+    ) -> None:
+        """Tables and other tools' formats alike."""
+        formats = formats_of(paths, source, options)
+        by_format = {name: list(compress(paths, (each == name for each in formats))) for name in set(formats)}
+        for path, name in zip(paths, formats, strict=True):
+            if name == TABLE:
+                self.add_file(path, source, on_progress)
+                continue
+            alike = by_format[name]
+            reading = Reading(
+                path, alike, options, self._default_world, source.timezone, sizes, self._warn, self.settings
+            )
+            self._add(path, read_format(name, reading), source, on_progress, may_be_empty=len(alike) > 1)
+        for setting in self.settings.values():
+            if setting.rooms and rotate(source.frame.world_from_source, (0, 0, 1))[2] < 1 - 1e-9:
+                raise UnreadableInput(
+                    "The source file's frame would tilt the map's rooms. Give a level one, with z up."
+                )
+            setting.rooms = [room.moved(source.frame.point_in_world) for room in setting.rooms]
+
     def add_file(self, path: str | Path, source: Source, on_progress: Callable[[int], object] | None = None) -> None:
         """`on_progress` is called with counts of further rows."""
+        self._add(path, read_blocks(Path(path), source, warn=self._warn), source, on_progress)
+
+    def _add(
+        self,
+        path: str | Path,
+        blocks: Iterable[Block],
+        source: Source,
+        on_progress: Callable[[int], object] | None,
+        *,
+        may_be_empty: bool = False,
+    ) -> None:
         if source.timezone is not None:
             find_timezone(source.timezone)
         report = FileReport(str(path), source)
         place = None
-        for block in read_blocks(Path(path), source, warn=self._warn):
+        for block in blocks:
             numbers, observations, plans = convert(block, source)
             report.note(plans, observations)
             if block.place != place:
@@ -86,7 +131,8 @@ class Spool:
                 if on_progress:
                     on_progress(len(observations))
         self._columns |= report.columns
-        self._warnings |= dict.fromkeys(report.warnings())
+        if report.columns or not may_be_empty:
+            self._warnings |= dict.fromkeys(report.warnings())
 
     def seal(self) -> None:
         """Refuses one id or track_id twice at one time in one world."""

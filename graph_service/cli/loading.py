@@ -20,7 +20,7 @@ _source_option = click.option("--source", type=FILE, help="A source file: column
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=FILE)
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 @_source_option
 @timezone_option
 @click.option("--complete", is_flag=True, help="This scan saw everything, so what it lacks is absent.")
@@ -28,11 +28,25 @@ _source_option = click.option("--source", type=FILE, help="A source file: column
 @click.option("--since", metavar="TIME", help="From when rows with no time hold.")
 @click.option("--align/--no-align", default=None, help="Fit it to the world's still things, or load it as it lies.")
 @click.option("--dry-run", is_flag=True, help="Check the files and show how they read. Writes nothing.")
+@click.option(
+    "--format", help="table, kitti, nuscenes, spark-dsg, clevr, rosbag, mot, coco or yolo. Usually not needed."
+)
+@click.option("--camera", type=FILE, help="The camera file, for boxes in pixels: MOT, COCO and YOLO.")
+@click.option("--names", type=FILE, help="Names for labels that are numbers: classes.txt, or YAML.")
+@click.option("--start", metavar="TIME", help="When the first frame, or the map, was taken.")
+@click.option("--fps", type=float, help="Frames a second, for files that only number them.")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), help="Leave out detections that score less.")
+@click.option("--calibration", type=click.Path(path_type=Path), help="KITTI: the calib file or folder.")
+@click.option("--poses", type=click.Path(path_type=Path), help="KITTI: the oxts file or folder.")
+@click.option("--origin", nargs=3, type=float, metavar="LAT LON ALT", help="KITTI: where the world's origin is.")
+@click.option("--frame", help="ROS: the tf frame that is the world. KITTI: camera, to do without poses.")
+@click.option("--topic", help="ROS: the topic of the detections, where there are several.")
+@click.option("--node-times", is_flag=True, help="Spark-DSG: each object was seen at its own last_update_time_ns.")
 @on_world
 def load(
     world: "World", files: tuple[Path, ...], region: tuple[float, ...] | None, as_json: bool, **options: Any
 ) -> None:
-    """Load observation tables: CSV, TSV, JSON, JSON Lines, Parquet or xlsx."""
+    """Load observation tables: CSV, TSV, JSON, JSON Lines, Parquet or xlsx. Also other tools' files: see --format."""
     coverage = {"region": {"x": region[::2], "y": region[1::2]}} if region else None
     loaded = world.load(*files, coverage=coverage, **options)
     for warning in loaded.warnings:
@@ -96,6 +110,8 @@ def _print_loaded(loaded: "Loaded") -> None:
     else:
         output.say(f"Loaded {what} into {where}" + (f", as session {worlds[0].session}." if len(worlds) == 1 else "."))
     for each in worlds:
+        if each.rooms:
+            output.say(f"Its {counted(each.rooms, 'room')} are zones." if each.rooms > 1 else "Its room is a zone.")
         if fit := each.alignment:
             shift = ", ".join(f"{value:.2f}" for value in fit.translation)
             output.say(

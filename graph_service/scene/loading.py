@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,11 +21,15 @@ from graph_service.scene.looks import mark_missed, record_look
 from graph_service.scene.pose import Motion
 from graph_service.scene.prefetch import prefetched
 from graph_service.scene.retention import drop_expired
+from graph_service.scene.usual_sizes import sizes_in
+from graph_service.scene.vocabulary import vocabulary_with
 from graph_service.scene.world_record import WorldRecord, check_name, read_world
 from graph_service.scene.writer import Batch, write_batch
+from perception.formats.reading import FormatOptions, Room, Setting
 from perception.observation import Observation, Vector
 from perception.source import Source
 from perception.spool import ColumnUse, Spool, WorldSummary
+from perception.vision.sizes import Sizes, UsualSize
 
 if TYPE_CHECKING:
     from graph_service.scene.alignment import Fit
@@ -40,6 +44,7 @@ class LoadOptions:
     since_us: int | None = None
     align: bool | None = None
     """None loads it as it lies, unless it looks shifted."""
+    formats: FormatOptions = field(default_factory=lambda: FormatOptions())
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,8 @@ class LoadedWorld:
     """None where the load changed nothing."""
     alignment: Alignment | None = None
     expired: int = 0
+    rooms: int = 0
+    """A map's rooms, which become zones."""
 
 
 @dataclass(frozen=True)
@@ -75,13 +82,18 @@ class Loaded:
 
 
 def load(
-    connect: Callable[[], Editor] | None, default_world: str, files: Sequence[Path], options: LoadOptions
+    connect: Callable[[], Editor] | None,
+    default_world: str,
+    files: Sequence[Path],
+    options: LoadOptions,
+    add_rooms: Callable[[Editor, str, Sequence[Room]], None],
 ) -> Loaded:
     """Connects only once the files are known to be good. With no way to connect it is a dry run."""
     with Spool(default_world) as spool:
         with progress_bar("Reading") as progress:
-            for path in files:
-                spool.add_file(path, options.source, progress.update)
+            spool.add_files(
+                files, options.source, options.formats, _usual_sizes(connect, default_world), progress.update
+            )
         spool.seal()
         if options.coverage is not None and not spool.worlds():
             raise BadInput("There are no rows, so there is no time or world for this scan. Nothing was marked absent.")
@@ -95,6 +107,10 @@ def load(
                 for each in loads:
                     for rows in each.write(editor):
                         progress.update(rows)
+            for name, setting in spool.settings.items():
+                if setting.rooms:
+                    motion = next((each.motion for each in loads if each.result.name == name), None)
+                    add_rooms(editor, name, [room.moved(motion.point) if motion else room for room in setting.rooms])
         worlds = [each.result for each in loads]
         warnings = spool.warnings() + [
             f'{each.expired} rows are older than the history that world "{each.name}" keeps, and were left out.'
@@ -103,6 +119,17 @@ def load(
         ]
         totals = (sum(each.observations for each in worlds), sum(each.entities for each in worlds))
         return Loaded(*totals, worlds, spool.columns(), warnings)
+
+
+def _usual_sizes(connect: Callable[[], Editor] | None, name: str) -> Sizes:
+    """Only boxes in pixels need them, so the world is not read until one is asked for."""
+
+    @cache
+    def size_of(label: str) -> UsualSize | None:
+        world = connect and read_world(connect().database, name)
+        return sizes_in(world.vocabulary if world else vocabulary_with("{}"))(label)
+
+    return size_of
 
 
 @dataclass(frozen=True)
@@ -120,14 +147,18 @@ class _WorldLoad:
         self._summary = summary
         self._source_name = source_name
         self._options = options
-        self._motion: Motion | None = None
+        self.motion: Motion | None = None
         self._hold_us = round(options.source.hold_s * US_PER_S)
         stated = (summary.digest, coverage_json(options.coverage), options.since_us, bool(options.align), self._hold_us)
         self._fingerprint = hashlib.sha256(orjson.dumps(stated)).hexdigest()
         self.result = LoadedWorld(summary.name, summary.rows, summary.low, summary.high)
+        self._setting = spool.settings.get(summary.name) or Setting()
+        self.result.rooms = len(self._setting.rooms)
 
     def register(self, editor: Editor) -> None:
         """Aligns the load, or refuses it. Writes nothing."""
+        if self._setting.has_no_clock:
+            self._refuse_a_second_recording(editor)
         wanted = self._options.align
         if wanted is False or (wanted is None and not self._summary.anonymous_rows):
             return
@@ -178,15 +209,23 @@ class _WorldLoad:
         settle(editor, name)
         self.result.session = editor.change(name, partial(self._finish, opened))
 
+    def _refuse_a_second_recording(self, editor: Editor) -> None:
+        world = read_world(editor.database, self._summary.name)
+        if world and world.clock_us is not None and not self._earlier_load(editor.database):
+            raise BadInput(
+                f'These files number their frames and do not say when they began, and world "{world.name}" already '
+                "has a history, with which they would be mixed. Pass --start TIME, or load them into another --world."
+            )
+
     def _use(self, alignment: Alignment) -> None:
         x, y, z = alignment.translation
-        self.result.alignment, self._motion = alignment, Motion(alignment.yaw_deg, (x, y, z))
+        self.result.alignment, self.motion = alignment, Motion(alignment.yaw_deg, (x, y, z))
         if coverage := self._options.coverage:
-            self._options = replace(self._options, coverage=coverage.moved(self._motion))
+            self._options = replace(self._options, coverage=coverage.moved(self.motion))
 
     def _batches(self) -> Iterator[list[Observation]]:
         for batch in self._spool.batches(self._summary.name, ROWS_PER_TRANSACTION):
-            yield batch if self._motion is None else list(map(self._motion.observation, batch))
+            yield batch if self.motion is None else list(map(self.motion.observation, batch))
 
     def _batch(self, observations: list[Observation], opened: _Opened, taken: set[str]) -> Batch:
         coverage = self._options.coverage

@@ -1,0 +1,67 @@
+"""What MOT, COCO and YOLO share: boxes in an image, which only a camera can turn into metres."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from perception.errors import UnreadableInput
+from perception.fields import POSITION, SIZE
+from perception.formats.reading import Reading, Row, scores_as_cells
+from perception.vision.camera import Camera
+from perception.vision.camera_file import read_mounts
+from perception.vision.lifting import PixelBox, lift_boxes
+
+_AT_ONCE = 1024
+
+
+class Boxed(NamedTuple):
+    place: str
+    number: int
+    label: str
+    box: PixelBox
+    score: float | None
+    cells: Mapping[str, Any]
+
+
+def camera_of(reading: Reading, kind: str) -> Camera:
+    if (file := reading.options.get("camera")) is None:
+        raise UnreadableInput(
+            f"{reading.path}: it reads as {kind}, whose boxes are in pixels, and pixels are not metres. Pass --camera "
+            "FILE. If it is a table with no header, name its columns in a source file."
+        )
+    mount, *others = read_mounts(Path(file))
+    if others or not mount.is_placed or mount.moving or mount.pose:
+        raise UnreadableInput(
+            f"{file}: {kind} needs one camera that stands still, and says where: with height_m, world_from_camera or "
+            "floor_points. For several or moving cameras, give their images to `groundgraph perceive`."
+        )
+    return mount.camera
+
+
+def clock_of(reading: Reading, images: int) -> Callable[[int], int | None]:
+    """One image is a layout, unless it is given a time."""
+    if images > 1 or reading.options.get("fps") is not None:
+        return reading.frame_clock(None)
+    return lambda _: reading.start_us
+
+
+def lifted_rows(reading: Reading, camera: Camera, boxes: Sequence[Boxed]) -> Iterator[Row]:
+    least = reading.options.get("min_confidence") or 0
+    scored = zip(boxes, scores_as_cells([each.score for each in boxes]), strict=True)
+    wanted = ((each, score) for each, score in scored if score.get("confidence", 1) >= least)
+    while chunk := list(islice(wanted, _AT_ONCE)):
+        sizes = [reading.sizes(each.label) for each, _ in chunk]
+        for (each, score), lifted in zip(
+            chunk, lift_boxes(camera, [each.box for each, _ in chunk], sizes), strict=True
+        ):
+            if lifted is None:
+                reading.warn(
+                    f'Some boxes of "{each.label}" are left out: they are empty, or their distance cannot be told. '
+                    "Check the camera file, or give that label a size with `groundgraph labels`."
+                )
+                continue
+            figures = (*lifted.centre, *lifted.size, lifted.yaw_deg, lifted.uncertainty)
+            names = (*POSITION, *SIZE, "yaw_deg", "uncertainty")
+            cells = {name: round(figure, 4) for name, figure in zip(names, figures, strict=True)}
+            yield Row(each.place, each.number, {"label": each.label, **cells, **score, **each.cells})

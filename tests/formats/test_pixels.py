@@ -1,0 +1,91 @@
+"""MOT, COCO and YOLO."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from perception.errors import UnreadableInput
+from perception.formats.frame_numbers import frame_numbers
+from tests.formats.files import read, write
+
+CAMERA = "{fx: 1000, fy: 1000, cx: 800, cy: 500, width: 1600, height: 1000, height_m: 1.5}"
+PLACES = [(10, 2), (12, 2)]
+
+
+def pixel_box(ahead, left):
+    """Left, top, width and height of a person 1.72 m tall, as that camera sees them."""
+    return [800 - 1000 * (left + 0.32) / ahead, 500 - 1000 * 0.22 / ahead, 1000 * 0.64 / ahead, 1000 * 1.72 / ahead]
+
+
+def mot():
+    lines = [[frame, 7, *pixel_box(*place), 0.9, -1, -1, -1] for frame, place in zip((1, 3), PLACES, strict=True)]
+    return [write("tracks.txt", "\n".join(",".join(map(str, line)) for line in lines))]
+
+
+def coco():
+    images = [{"id": at, "file_name": f"dock_{1 + 2 * at}.jpg", "width": 800, "height": 500} for at in range(2)]
+    boxes = [
+        {"image_id": at, "category_id": 1, "bbox": [side / 2 for side in pixel_box(*place)], "score": 0.9}
+        for at, place in enumerate(PLACES)
+    ]
+    return [write("coco.json", {"images": images, "annotations": boxes, "categories": [{"id": 1, "name": "person"}]})]
+
+
+def yolo():
+    files = [write("labels/classes.txt", "forklift\nperson\n"), write("labels/dock_10.txt", "")]
+    for frame, place in zip((9, 11), PLACES, strict=True):
+        left, top, width, height = pixel_box(*place)
+        shares = ((left + width / 2) / 1600, (top + height / 2) / 1000, width / 1600, height / 1000)
+        files.append(write(f"labels/dock_{frame}.txt", " ".join(map(str, (1, *shares, 0.9)))))
+    return files
+
+
+def yolo_folder():
+    return [yolo()[0].parent]
+
+
+@pytest.mark.parametrize("files", [mot, coco, yolo, yolo_folder])
+def test_boxes_in_pixels_become_metres_only_through_a_camera(files):
+    camera = write("camera.yaml", CAMERA)
+    with pytest.raises(UnreadableInput, match=r"pixels are not metres\. Pass --camera"):
+        read(*files())
+    with pytest.raises(UnreadableInput, match="Pass --fps"):
+        read(*files(), camera=camera)
+    rows, warnings = read(*files(), camera=camera, fps=4)
+    assert [(seen.x, seen.y) for seen in rows] == [approx(place, abs=0.45) for place in PLACES]
+    assert [(seen.label, seen.time_us, seen.confidence) for seen in rows] == [("person", t, 0.9) for t in (0, 500_000)]
+    assert all(0.1 < seen.uncertainty < 3 for seen in rows)
+    assert warnings == []
+    assert read(*files(), camera=camera, fps=4, min_confidence=0.95)[0] == []
+
+
+def test_mot_ground_truth_has_classes_and_its_sequence_a_frame_rate():
+    box = ",".join(map(str, pixel_box(10, 0)))
+    write("seq/seqinfo.ini", "[Sequence]\nname=seq\nframeRate=25\nimWidth=1600\nimHeight=1000\n")
+    truth = write("seq/gt/gt.txt", f"1,1,{box},1,1,1\n2,1,{box},1,1,0.5\n2,2,{box},0,12,1\n2,3,{box},0,4,1\n")
+    rows, _ = read(truth, camera=write("camera.yaml", CAMERA))
+    assert [(seen.label, seen.track_id, seen.time_us) for seen in rows] == [
+        ("person", "1", 0), ("person", "1", 40_000), ("bicycle", "3", 40_000),
+    ]  # fmt: skip
+
+
+def test_one_image_of_coco_results_is_a_layout():
+    results = write("results.json", [{"image_id": 3, "category_id": 1, "bbox": pixel_box(10, 0), "score": 0.5}])
+    [seen], _ = read(results, camera=write("camera.yaml", CAMERA), names={1: "person"})
+    assert (seen.label, seen.time_us, seen.x) == ("person", None, approx(10, abs=0.45))
+
+
+def test_the_command_loads_a_trackers_file(world, groundgraph):
+    options = ("--camera", write("camera.yaml", CAMERA), "--fps", 4, "--start", "2026-03-01T10:00:00Z")
+    loaded = json.loads(groundgraph("load", *mot(), *options, "--world", world.name, "--json").stdout)
+    assert (loaded["observations"], loaded["entities"], world.counts()) == (2, 1, {"person": 1})
+
+
+@given(st.lists(st.integers(0, 999), min_size=1, unique=True), st.sampled_from(["v_{}.txt", "{:06}.jpg", "{}-a.png"]))
+def test_frames_keep_the_order_of_their_numbers(numbers, name):
+    frames = frame_numbers([name.format(number) for number in numbers])
+    assert min(frames) == 0
+    assert [number for _, number in sorted(zip(frames, numbers, strict=True))] == sorted(numbers)
