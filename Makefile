@@ -31,6 +31,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.formats
 	$(BIN)/python -m benchmarks.safety
 	$(BIN)/python -m benchmarks.questions
+	$(BIN)/python -m benchmarks.perception
 	$(BIN)/python -m benchmarks.routing
 
 .venv/.created:

@@ -24,8 +24,8 @@ forklift:
 reach truck: {parent: forklift}
 order picker: {parent: forklift}
 tugger: {parent: vehicle, synonyms: [tow tractor], top_speed: 4, size: [2, 1, 1.5]}
-car: {parent: vehicle, synonyms: [automobile], size: [4.2, 1.7, 1.5]}
-van: {parent: vehicle, size: [5, 1.9, 2.1]}
+car: {parent: vehicle, synonyms: [automobile], size: [4.1, 1.65, 1.5]}
+van: {parent: vehicle, size: [4.8, 1.85, 2.05]}
 truck: {parent: vehicle, synonyms: [lorry], size: [8, 2.5, 3.3]}
 bus: {parent: vehicle, size: [12, 2.5, 3.2]}
 tram: {parent: vehicle, size: [20, 2.5, 3.4]}

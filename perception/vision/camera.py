@@ -32,7 +32,7 @@ class Camera:
     """In OpenCV's order: k1 k2 p1 p2 k3 k4 k5 k6, or k1 to k4 for a fisheye."""
     fisheye: bool = False
     name: str = "camera"
-    floor_doubt_deg: float = 0.6
+    floor_doubt_deg: float = 0.5
     """One standard deviation of the floor's slope, or of the error in the camera's pitch."""
     focal_doubt: float = 0.0
     """One standard deviation of the focal length, as a share of it."""

@@ -61,7 +61,7 @@ def combined(sightings: Sequence[Sighting]) -> Sighting:
     label = Counter(each.label for each in sorted(sightings, key=lambda each: -(each.score or 1))).most_common(1)[0][0]
     best = min((each for each in sightings if each.label == label), key=lambda each: each.lifted.uncertainty)
     centres = np.array([each.lifted.centre for each in sightings])
-    informations = np.linalg.inv([each.lifted.covariance for each in sightings])
+    informations = np.linalg.inv([spread_of(each) for each in sightings])
     weights = np.array([each.lifted.uncertainty**-2 * (1 if each.label == label else 0.1) for each in sightings])
     weights /= weights.sum()
     weighted = informations * weights[:, None, None]
@@ -73,7 +73,8 @@ def combined(sightings: Sequence[Sighting]) -> Sighting:
     lifted = best.lifted._replace(
         centre=(x, y, z),
         covariance=covariance * discord,
-        uncertainty=_RADIUS_PER_SIGMA * math.sqrt(discord * np.trace(covariance)),
+        uncertainty=min(_RADIUS_PER_SIGMA * math.sqrt(np.trace(covariance)), best.lifted.uncertainty)
+        * math.sqrt(discord),
     )
     scores = [each.score for each in sightings if each.score is not None]
     return Sighting(label, lifted, max(scores, default=None), best.camera, _agreed(sightings))

@@ -90,8 +90,8 @@ class _Account(NamedTuple):
 
 
 _ACCOUNTS = (
-    _Account(0.78),
-    _Account(0.15, slope=3.0),
+    _Account(0.83),
+    _Account(0.1, slope=3.0),
     _Account(0.02, height_spread=0.3),
     _Account(0.02, hidden_below=True),
     _Account(0.03, hidden_aside=True),
@@ -101,9 +101,9 @@ _YAWS = np.radians(np.arange(0, 180, 15))
 # Streets, aisles and rooms run along the axes that people choose for them.
 _YAW_CHANCES = np.where(np.arange(len(_YAWS)) % 6 == 0, 4.0, 1.0)
 _ANY_SIZE = UsualSize((1.0, 1.0, 1.0), (0.6, 0.6, 0.6), 0.9)
-_SIZE_CORRELATION = 0.3
+_SIZE_CORRELATION = 0.2
 _BORDER_SHARE = 0.004
-_FLOOR_M = 0.03
+_FLOOR_M = 0.06
 _RAISED_M = 1.2
 _LEAST_SHARE_UNSIZED = 0.25
 _BOXES_AT_ONCE = 256
@@ -169,8 +169,11 @@ class _Fits:
             np.array([each[field] if each else blank for each in surfaces], dtype=float)
             for field, blank in enumerate(((1, 0, 0), 0, 1))
         )
-        faces = self._touching(directions[:, None, None])[..., 0, :] * (is_measured / doubts[:, None, None])[..., None]
-        near = is_measured * (near / doubts)[:, None, None]
+        # What is hidden may be nearer than what was measured, as a chair's seat under a table is.
+        unseen = np.array([[0.4 * each.hidden_below] for each in _ACCOUNTS]) * self._usual[:, 0, None, None]
+        face_doubt = np.hypot(doubts[:, None, None], is_measured * unseen)
+        faces = self._touching(directions[:, None, None])[..., 0, :] * (is_measured / face_doubt)[..., None]
+        near = is_measured * (near[:, None, None] - unseen) / face_doubt
 
         apparent = np.hypot((boxes[:, 2] - boxes[:, 0]) / camera.fx, (boxes[:, 3] - boxes[:, 1]) / camera.fy)
         ranges = np.broadcast_to((np.linalg.norm(self._usual, axis=1) / apparent)[:, None, None], chances.shape)
@@ -195,7 +198,7 @@ class _Fits:
             ranges = np.clip(np.linalg.norm(self.values[..., :3], axis=-1), 0.1, 10 * FARTHEST_M)
         self.covariances = np.linalg.inv(precision)[..., :3, :3]
         misfit = np.sum(((rows @ self.values[..., None])[..., 0] - aims) ** 2, axis=-1)
-        evidence = np.log(chances / floor_doubt) - (misfit + np.linalg.slogdet(precision)[1]) / 2
+        evidence = np.log(chances / floor_doubt / face_doubt) - (misfit + np.linalg.slogdet(precision)[1]) / 2
         # Things are as likely at any order of distance, so that far fits gain nothing from the room out there.
         evidence -= np.log(angles).sum(axis=-1)[..., None] + 2 * np.log(ranges)
         is_ahead = self.values[..., :3] @ camera.rotation[:, 2] > 0

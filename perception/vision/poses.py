@@ -87,6 +87,7 @@ class Odometer:
             return 0, None
         pairs = cv2.BFMatcher().knnMatch(keyframe.features.descriptors, self._features.descriptors, k=2)
         matches = [(best.queryIdx, best.trainIdx) for best, second in pairs if best.distance < 0.8 * second.distance]
+        matches = list({now: (then, now) for then, now in matches}.values())
         if len(matches) < _FEWEST_INLIERS:
             return 0, None
         then, now = np.array(matches).T
@@ -103,7 +104,7 @@ class Odometer:
         focal = camera.fx * min(1.0, _WORKING_WIDTH / (camera.size or (1,))[0])
         is_found, turn, shift, inliers = cv2.solvePnPRansac(
             points[usable], rays[usable] * focal, np.diag([focal, focal, 1.0]), np.zeros(4),
-            iterationsCount=2000, reprojectionError=_INLIER_PX, confidence=0.999, flags=cv2.SOLVEPNP_SQPNP,
+            iterationsCount=2000, reprojectionError=_INLIER_PX, confidence=0.999, flags=cv2.SOLVEPNP_AP3P,
         )  # fmt: skip
         if not is_found or inliers is None:
             return 0, None

@@ -1,5 +1,7 @@
 """Which of the measured points in a box are the thing's own, and so how far off its nearest face is."""
 
+import math
+
 import numpy as np
 
 from perception.vision.camera import Camera
@@ -10,6 +12,7 @@ from perception.vision.sizes import UsualSize
 
 _MIDDLE = 0.7
 _ABOVE_FLOOR_M = 0.15
+_SHARE_OF_A_MASK = 0.4
 _MOST_POINTS = 400
 
 
@@ -37,7 +40,10 @@ def surface_of(
     deep_m = 0.6 * (np.full_like(ranges, max(usual.size[:2])) if usual else looks_m) + 2 * cloud.doubt * ranges
     ends = np.searchsorted(ranges, ranges + deep_m, side="right")
     support = (ends - np.arange(len(ranges))).astype(float)
-    if guess is not None and usual is not None:
+    if mask is not None and cloud.means != "lidar":
+        # A mask leaves out what is in front, but the wall shows through a chair's slats.
+        support[np.argmax(support >= _SHARE_OF_A_MASK * support.max()) + max(1, len(ranges) // 10) :] = 0
+    elif guess is not None and usual is not None:
         expected = float(np.linalg.norm(guess.centre - camera.position))
         surprise = (ranges + deep_m / 2 - expected) / (guess.uncertainty + deep_m / 2)
         support /= (1 + surprise**2) ** 2
@@ -46,6 +52,7 @@ def surface_of(
             return None
     first = int(support.argmax())
     own = ranges[first : ends[first]]
-    doubt_m = np.hypot(0.02 + deep_m[first] * (0.08 + 0.3 / len(own)), cloud.doubt * own[0])
+    strays_m = (guess.uncertainty / 2 if guess else deep_m[first]) / len(own) ** 2
+    doubt_m = math.hypot(deep_m[first] * (0.2 + 0.3 / len(own)), cloud.doubt * own[0], strays_m)
     x, y, z = direction.tolist()
     return Surface((x, y, z), float(np.quantile(own, 0.05)), float(doubt_m), cloud.means)
