@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --python .venv --editable
 # Without cached bytecode, every process that the tests start would compile its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint schema bench
+.PHONY: demo test lint schema bench vendor
 
 demo: .venv/.installed
 	$(BIN)/python examples/demo.py
@@ -33,6 +33,9 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.questions
 	$(BIN)/python -m benchmarks.perception
 	$(BIN)/python -m benchmarks.routing
+
+vendor:
+	graph_service/api/viewer/vendor/refresh.sh
 
 .venv/.created:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Groundgraph needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

@@ -11,12 +11,13 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from strawberry.asgi import GraphQL
 
 from graph_service.api.guard import Guard
 from graph_service.api.schema import schema
+from graph_service.api.viewer_files import viewer_routes
 from graph_service.database.connection import Database
 from graph_service.errors import GroundgraphError, Unavailable
 from graph_service.progress import announce
@@ -56,7 +57,7 @@ def create_app(database: Database, *, loopback_only: bool = True) -> Starlette:
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
             Route("/health", health),
-            Route("/", lambda request: RedirectResponse("/graphql")),
+            *viewer_routes(),
         ],
         middleware=[Middleware(Guard, loopback_only=loopback_only)],
     )

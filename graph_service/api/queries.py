@@ -8,6 +8,7 @@ import strawberry
 from graph_service.api import asking, history, safety
 from graph_service.api.entities import EntityNode, EntityPage, LabelCount, Neighbour, Siblings
 from graph_service.api.scalars import MAX_PAGE, PAGE, page_of, page_size
+from graph_service.api.viewing import Viewing
 from graph_service.api.visits import Crossing, Visit
 from graph_service.scene import scene
 from graph_service.scene.diff import SMALLEST_MOVE_M
@@ -19,7 +20,7 @@ def world_named(info: strawberry.Info, name: str) -> World:
 
 
 @strawberry.type(name="World", description="Wherever a label is taken, it includes its synonyms and children.")
-class WorldNode:
+class WorldNode(Viewing):
     world: strawberry.Private[World]
 
     @strawberry.field

@@ -8,7 +8,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from graph_service.api.entities import EntityNode, Point, Siblings, point
-from graph_service.safety import check, incidents
+from graph_service.safety import check, incidents, rules
 from graph_service.world import World
 
 
@@ -52,6 +52,11 @@ class Rule:
     definition: JSON
     since: datetime | None
     incidents: int
+
+    @strawberry.field(description="The definition as YAML, which `addRules` takes back.")
+    @staticmethod
+    def text(rule: strawberry.Parent[rules.Rule]) -> str:
+        return rule.text
 
 
 @strawberry.type

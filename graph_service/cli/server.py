@@ -68,14 +68,15 @@ def cypher(query: str, parameters: tuple[str, ...], world: str | None, write: bo
 @click.option("--alerts", type=FILE, help="Also announce events to the channels in this file, as `watch` does.")
 @json_option
 def serve(host: str, port: int, alerts: Path | None, as_json: bool) -> None:
-    """Serve GraphQL and GraphiQL at /graphql, and /health."""
+    """Serve the viewer at /, GraphQL and GraphiQL at /graphql, and /health."""
     from graph_service.alerts.channels import read_channels
     from graph_service.alerts.watching import watching
     from graph_service.api.app import serve as serve_forever
     from graph_service.world import default_database
 
     def announce(url: str) -> None:
-        output.report({"graphql": f"{url}/graphql"}, f"GraphQL and GraphiQL: {url}/graphql", as_json)
+        where = {"viewer": f"{url}/", "graphql": f"{url}/graphql"}
+        output.report(where, f"The viewer is at {url}/ and GraphQL at {url}/graphql", as_json)
 
     channels = read_channels(alerts, "default") if alerts else []
     with watching(default_database(), channels):

@@ -177,6 +177,7 @@ def _locate(inquiry: Inquiry, question: p.Locate) -> Result:
     select = question.select
     is_several = question.op == "where" and not (select.one or select.ids)
     things = selection.referents(inquiry, select) if is_several else [selection.the_one(inquiry, select)]
+    inquiry.entities += [thing.id for thing in things]
     if question.op == "last_seen":
         if things[0].entity.last_seen is None:
             raise CannotTell(f"{things[0].id} comes from a layout, which has no time")

@@ -26,6 +26,7 @@ MAX_RULES = 500
 
 _PACKS = SCHEMA / "rules"
 _DEFAULT_GAP = "1 s"
+_READING_ORDER = ("name", "every", "must", "unless", "...", "from", "of", "in", "by", "incident", "citation", "note")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ class Rule:
     since: datetime | None
     """From when its incidents are kept. None for all of history."""
     incidents: int
+
+    @property
+    def text(self) -> str:
+        """The definition as YAML, in the order in which people write it."""
+        import yaml
+
+        ordered = _in_reading_order(self.definition)
+        return yaml.safe_dump(ordered, sort_keys=False, default_flow_style=None, allow_unicode=True, width=60)
 
 
 @dataclass(frozen=True)
@@ -114,6 +123,13 @@ def list_rules(scene: Scene, *, every_version: bool = False) -> list[Rule]:
         for name, version, in_force, definition, since_us, incidents in rows
         if in_force or every_version
     ]
+
+
+def _in_reading_order(stated: Any) -> Any:
+    if isinstance(stated, dict):
+        keys = sorted(stated, key=lambda key: _READING_ORDER.index(key if key in _READING_ORDER else "..."))
+        return {key: _in_reading_order(stated[key]) for key in keys}
+    return list(map(_in_reading_order, stated)) if isinstance(stated, list) else stated
 
 
 def _remove(rule: str, transaction: Transaction, world: WorldRecord) -> None:

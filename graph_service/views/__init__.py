@@ -1,0 +1,1 @@
+"""A world as people look at it: what the viewer draws, pictures, and DataFrames."""

@@ -1,0 +1,252 @@
+"""The viewer, as people use it: in Chromium, 1024 px wide."""
+
+import re
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.chromium import chromium_context
+
+START = 1_772_528_400  # 09:00:00 UTC
+CLEARANCE = {"name": "clearance", "every": "person", "must": {"keep": "3 m", "from": "forklift"}}
+HATS = {"name": "hats", "every": "person", "must": {"have": {"hard_hat": True}}}
+
+
+def box(id_, label, x, y, side=1, **more):
+    return {"id": id_, "label": label, "x": x, "y": y, "length": side, "width": side, "height": 1, **more}
+
+
+def frame(second, worker_x, **worn):
+    """The forklift's side is at x = 1, and the worker walks along y = 0."""
+    worker = {"id": "worker-1", "label": "worker", "x": worker_x, "y": 0, "z": 0.5, **worn}
+    return [row | {"time": START + second} for row in (box("forklift-1", "forklift", 0, 0, side=2), worker)]
+
+
+@pytest.fixture(scope="module")
+def dock(new_world, table):
+    """Only read. The worker is 1.5 m from the forklift at 09:00:02, and whether they wear a hat is never told."""
+    world = new_world()
+    layout = [
+        box("pallet-1", "pallet", 0, 6, weight_kg=310),
+        box("pallet-2", "pallet", 3, 6),
+        box("drum-1", "drum", 10, 6, color="blue"),
+        box("drum-2", "drum", 12, 6, color="red"),
+    ]
+    world.load(table(layout), table(row for second, x in enumerate((9, 6, 2.5, 6, 9)) for row in frame(second, x)))
+    world.add_zones([{"name": "yard", "polygon": [[-2, -2], [13, -2], [13, 3], [-2, 3]]}])
+    world.add_rules([CLEARANCE, HATS])
+    return world
+
+
+@pytest.fixture(scope="module")
+def tab():
+    options = {"viewport": {"width": 1024, "height": 700}, "locale": "en-GB", "timezone_id": "UTC"}
+    with chromium_context(**options, reduced_motion="reduce") as context:
+        yield context.new_page()
+
+
+@pytest.fixture
+def show(tab, service):
+    """Opens a world. Afterwards, no script may have failed, and nothing may have been refused by the policy."""
+    faults = []
+    listeners = {
+        "pageerror": lambda error: faults.append(error.stack),
+        "console": lambda line: re.search("Security Policy|Trusted", line.text) and faults.append(line.text),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+
+    def opened(world, drawn=None, **address):
+        tab.goto(f"{service.base_url}/?{urlencode({'world': world.name, **address})}")
+        if drawn is not None:
+            expect_drawn(tab, drawn)
+        return tab
+
+    yield opened
+    tab.unroute_all()
+    tab.goto("about:blank")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert faults == []
+
+
+def expect_drawn(page, what):
+    expect(page.locator(".picture")).to_have_attribute("data-drawn", what if hasattr(what, "match") else str(what))
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def ask(page, question):
+    page.get_by_label("Ask a question").fill(question)
+    page.keyboard.press("Enter")
+
+
+def label(page, text):
+    return page.locator(".label", has_text=text)
+
+
+def middle(locator):
+    edges = locator.bounding_box()
+    return edges["x"] + edges["width"] / 2, edges["y"] + edges["height"] / 2
+
+
+def test_an_incident_leads_to_its_moment_with_the_gap_drawn_and_unknown_never_looks_safe(show, dock):
+    page = show(dock, drawn=6)
+    expect(label(page, "yard")).to_be_visible()
+    expect(page.locator(".verdict.unknown")).to_contain_text("Cannot tell: 1 unknown")
+    expect(page.locator(".label.unknown")).to_have_text("? worker-1")
+
+    page.get_by_label("Incidents").get_by_role("button", name="clearance").click()
+    expect(page.locator(".timeline time")).to_contain_text("09:00:02")
+    expect(page.locator(".label.measure.violated")).to_have_text("1.5 m")
+    expect(page.locator(".gap.violated")).to_have_count(1)
+    expect(page.locator(".verdict.violated")).to_contain_text("1 violation, 1 unknown")
+
+    page.get_by_label("Time shown").press("Home")
+    expect(page.locator(".timeline time")).to_contain_text("09:00:00")
+    expect(page.locator(".gap.violated")).to_have_count(0)
+    press(page, "Play")
+    expect(page.get_by_role("button", name="Newest")).to_have_attribute("aria-pressed", "true")
+
+    press(page, "Near misses")
+    expect(page.locator(".note")).to_contain_text("1 near miss in")
+    expect(page.locator(".heat ellipse")).to_have_count(1)
+
+
+@pytest.mark.parametrize("view", ["plan", "3d"])
+def test_a_click_on_a_thing_shows_its_attributes_neighbours_and_history(show, dock, view):
+    page = show(dock, drawn=6, thing="pallet-1", view=view)
+    place = middle(page.locator(".outline.selected"))
+    press(page, "← All things")
+    page.mouse.click(*place)
+    expect(page.get_by_label("Attributes")).to_contain_text("weight_kg310")
+    expect(page.get_by_label("Neighbours").get_by_role("button").first).to_have_text("pallet-2 pallet2 m")
+    page.get_by_label("Neighbours").get_by_role("button", name="worker-1").click()
+    expect(page.get_by_label("History")).to_contain_text("13 m in 5 sightings")
+    expect(page.locator(".trail")).to_have_count(1)
+
+
+def test_by_keyboard_alone_an_answer_lights_up_its_evidence_and_asks_back(show, dock):
+    page = show(dock, drawn=6)
+    page.keyboard.press("/")
+    page.keyboard.insert_text("How far is pallet-1 from pallet-2?")
+    page.keyboard.press("Enter")
+    expect(page.locator(".badges li")).to_have_text(["computed", "confidence 100%", "$0"])
+    expect(page.locator(".label.answer")).to_have_text(["2 m", "pallet-1", "pallet-2"])
+
+    ask(page, "Where is the drum?")
+    page.get_by_role("button", name="the red one").press("Enter")
+    expect(page.locator(".label.tag.answer")).to_have_text(["drum-2"])
+
+    page.get_by_role("button", name="Things").press("Enter")
+    page.get_by_label("Find a thing").fill("forkl")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="← All things")).to_be_focused()
+    scale = page.locator(".scale").inner_text()
+    for key in "---":
+        page.locator(".picture").press(key)
+    expect(page.locator(".scale")).not_to_have_text(scale)
+
+
+def test_movement_and_incidents_arrive_by_themselves_and_a_lost_service_is_not_safe(show, world, table):
+    world.add_rules([CLEARANCE])
+    world.load(table(frame(0, 9)))
+    page = show(world, drawn=2, view="plan")
+    expect(page.locator(".verdict.kept")).to_be_visible()
+    page.route("**/graphql", lambda route: route.abort())
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(page.locator(".verdict.unknown")).to_be_visible()
+    page.unroute("**/graphql")
+
+    world.load(table(frame(1, 3)))
+    expect(page.locator(".label.measure.violated")).to_have_text("2 m")
+    expect(page.get_by_label("Incidents")).to_contain_text("open")
+
+
+def test_an_empty_world_takes_a_dropped_file_and_two_scans_are_compared(show, world):
+    page = show(world)
+    expect(page.locator(".welcome")).to_contain_text("There is nothing in")
+
+    def drop(text, complete=False):
+        script = "text => { const sent = new DataTransfer(); sent.items.add(new File([text], 'a.csv')); return sent }"
+        page.dispatch_event("main", "drop", {"dataTransfer": page.evaluate_handle(script, text)})
+        page.get_by_label("This scan saw everything").set_checked(complete)
+        press(page, "Load")
+
+    drop("id,label,x,y\nchair-1,chair,one,0\n")
+    expect(page.get_by_role("alert")).to_contain_text("a.csv, row 2")
+    press(page, "Cancel")
+    drop("id,label,x,y\nchair-1,chair,0,0\nlamp-1,lamp,4,4\n")
+    expect(page.get_by_role("dialog")).to_contain_text("Loaded 2 rows of 2 things")
+    press(page, "Done")
+    expect_drawn(page, 2)
+    drop("id,label,x,y\nchair-1,chair,3,0\ndesk-1,desk,1,3\n", complete=True)
+    press(page, "Done")
+
+    press(page, "Changes")
+    press(page, "Compare")
+    for kind, listed in (("Added", "desk-1 desk"), ("Removed", "lamp-1 lamp"), ("Moved", "chair-1 chair3 m")):
+        expect(page.get_by_label(kind, exact=True).get_by_role("button")).to_have_text([listed])
+    expect(page.locator(".move, .gone, .outline.added")).to_have_count(3)
+
+
+def test_a_zone_is_drawn_a_rule_is_mended_in_place_and_a_label_is_corrected(show, world, table):
+    world.load(table([box("a", "pallet", 0, 0), box("b", "crate", 10, 6)]))
+    page = show(world, drawn=2, view="plan", thing="a")
+    x, y = middle(page.locator(".outline.selected"))
+    press(page, "Draw a zone")
+    for dx, dy in ((-35, 35), (50, 35), (50, -50), (-35, -50)):
+        page.mouse.click(x + dx, y + dy)
+    page.get_by_label("Name of the zone").fill("gate")
+    page.keyboard.press("Enter")
+    expect(label(page, "gate")).to_be_visible()
+    assert [member.id for member in world.in_zone("gate")] == ["a"]
+
+    press(page, "Rules")
+    press(page, "New rule")
+    editor = page.get_by_label("Rule", exact=True)
+    for text, error, line in (
+        ("name: clear\nevery: pallet\nmust: {stay_outside: gaet}", 'Did you mean "gate"', "must: {stay_outside: gaet}"),
+        ("name: clear\nevery: a: b\nmust: {stay_outside: gate}", "not valid YAML", "every: a: b"),
+    ):
+        editor.fill(text)
+        press(page, "Save")
+        expect(page.get_by_role("alert")).to_contain_text(error)
+        expect(page.locator(".faulty")).to_have_text(line)
+    editor.fill("name: clear\nevery: pallet\nmust: {stay_outside: gate}")
+    press(page, "Save")
+    expect(page.locator(".label.violated")).to_have_text("! pallet a")
+
+    press(page, "Things")
+    press(page, "Correct the label")
+    page.get_by_label("Label", exact=True).fill("bollard")
+    page.keyboard.press("Enter")
+    expect(page.locator(".label.selected")).to_have_text("bollard a")
+    assert (world.entity("a").label, world.check().violations) == ("bollard", [])
+
+
+def test_markup_in_a_label_shows_as_text(show, service, world, table):
+    markup = "<img src=x onerror=alert(1)>"
+    world.load(table([box(f"{markup}1", markup, 0, 0, note=markup)]))
+    world.add_zones([{"name": markup, "polygon": [[2, 2], [6, 2], [6, 6]]}])
+    page = show(world, drawn=1, thing=f"{markup}1")
+    expect(page.get_by_label("Attributes")).to_contain_text(markup)
+    expect(page.locator(".label")).to_have_text([f"{markup}1", markup])
+    ask(page, f"Where is {markup}?")
+    expect(page.locator(".badges")).to_be_visible()
+    expect(page.get_by_label("Answer", exact=True)).to_contain_text(markup)
+    assert page.locator("img[src=x]").count() == 0
+    assert "require-trusted-types-for 'script'" in service.get("/").headers["content-security-policy"]
+
+
+def test_of_a_large_site_only_a_summary_and_then_what_is_in_view_is_fetched(show, world, table):
+    world.load(table({"id": f"p{i}", "label": "post", "x": i % 72 * 12, "y": i // 72 * 12} for i in range(72 * 72)))
+    page = show(world, drawn="crowding", view="plan")
+    press(page, "Things")
+    page.get_by_label("Find a thing").fill("p2600")
+    page.keyboard.press("Enter")
+    expect(page.locator(".label.selected")).to_have_text("post p2600")
+    expect_drawn(page, re.compile(r"^\d$"))
