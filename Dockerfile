@@ -15,6 +15,9 @@ COPY --from=procedures /groundgraph.jar /var/lib/neo4j/plugins/
 
 FROM python:3.12-slim-bookworm AS service
 COPY --from=installed /opt/groundgraph /opt/groundgraph
+# Docker's default profile refuses bubblewrap its namespaces, and the sandbox then uses Landlock.
+RUN apt-get update && apt-get install --yes --no-install-recommends bubblewrap libseccomp2 libgomp1 \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --create-home groundgraph
 USER groundgraph
 WORKDIR /home/groundgraph

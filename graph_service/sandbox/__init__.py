@@ -1,0 +1,1 @@
+"""Runs untrusted code, isolated by the operating system. `running.run` is the way in."""
