@@ -23,6 +23,12 @@ def period_of(start: Time | None, end: Time | None, timezone: str | None = None)
     return None if start is None else to_us(start, timezone), None if end is None else to_us(end, timezone)
 
 
+def paths_of(files: Sequence[File]) -> list[Path]:
+    if isinstance(files, str | PathLike):
+        raise BadInput("Give a list of files, even for one.")
+    return [Path(each) for each in files]
+
+
 def document_of(stated: object, name: str) -> tuple[object, str]:
     """A YAML or JSON file's contents and name, or what was given in its place."""
     if not isinstance(stated, str | PathLike):

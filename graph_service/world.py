@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, Unpack
 from graph_service import arguments
 from graph_service.arguments import File, SourceLike
 from graph_service.database.connection import Database
+from graph_service.database.read_only import Rows
 from graph_service.errors import BadInput, Unavailable, as_bad_input
 from graph_service.safety.check import Check, check, check_afresh
 from graph_service.safety.crossings import Crossing, crossings
@@ -30,6 +31,7 @@ from graph_service.scene.scene import Neighbour, Scene
 from graph_service.scene.sessions import Session, list_sessions
 from graph_service.scene.undo import undo
 from graph_service.scene.vocabulary import term_of
+from graph_service.scene.world_record import read_world
 from perception.formats.reading import FormatOptions
 from perception.observation import MAX_SIZE_M
 from perception.quantities import parse_duration
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     from graph_service.reasoning.journal import StoredAnswer
     from graph_service.reports.writing import Summary
     from graph_service.scene.perceiving import Perceived
+    from graph_service.tasks.proposals import Proposals
     from perception.streams import Delivery
     from perception.vision.replies import Model
 
@@ -87,6 +90,13 @@ class World:
         then = World(self.name, self._database)
         then._at_us = None if time is None else to_us(time, timezone)
         return then
+
+    def exists(self) -> bool:
+        return read_world(self.database, self.name) is not None
+
+    def read_cypher(self, query: str, parameters: Mapping[str, Any] | None = None, *, limit: int = 1000) -> Rows:
+        """Safe for a query from anyone: it only reads, for at most 10 s. `$world` is set, and it may read any world."""
+        return self.database.read_untrusted(query, {**(parameters or {}), "world": self.name}, limit=limit)
 
     # Space
 
@@ -131,6 +141,15 @@ class World:
     def add_pack(self, name: str, *, since: Time | None = None) -> Added:
         since_us = None if since is None else stated_us(since)
         return add_rules(self._editor, self.name, read_pack(name), name, since_us=since_us, is_pack=True)
+
+    def propose_rules(self, text: str = "", *, files: Sequence[File] = ()) -> "Proposals":
+        """Turns rules stated in words, or in PDF and text files, into YAML that fits this world. Adds nothing."""
+        from graph_service.reasoning.consultation import Consultation
+        from graph_service.tasks.documents import documents_of
+        from graph_service.tasks.proposals import propose_rules
+
+        documents = documents_of(text, arguments.paths_of(files))
+        return propose_rules(self.scene, documents, Consultation(self.database.settings))
 
     def rules(self, *, every_version: bool = False) -> list[Rule]:
         return list_rules(self.scene, every_version=every_version)
@@ -240,14 +259,26 @@ class World:
         cancelled: threading.Event | None = None,
         tier: "Tier | None" = None,
         store: bool = True,
+        attachments: Sequence[File] = (),
+        output_format: str | None = None,
     ) -> "Answer":
-        """Where it cannot be told, the answer is None and the evidence says why. With a `tier`, it answers alone."""
+        """Where it cannot be told, the answer is None and the evidence says why. With a `tier`, it answers alone.
+
+        Attached observations and pictures are asked about by themselves, and never enter this world. With an
+        `output_format`, the answer's `text` is in it.
+        """
         from graph_service.language.answer import Context
         from graph_service.reasoning import journal, router
         from graph_service.reasoning.consultation import Consultation
+        from graph_service.tasks.brief import has_headings
 
         context = Context(tuple(options), speaker, asker, timezone, tuple(replies))
         consultation = Consultation(self.database.settings, budget, on_step=on_step, cancelled=cancelled)
+        if attachments or output_format or has_headings(question):
+            from graph_service.tasks.answering import answer_task
+
+            task = question, arguments.paths_of(attachments), output_format
+            return answer_task(self._editor, self.scene, *task, context, consultation, only=tier, store=store)
         answer = router.ask(self.scene, question, context, consultation, only=tier)
         asked = question if isinstance(question, str) else question.model_dump_json()
         return journal.store(self.database, self.scene, asked, answer, consultation) if store else answer

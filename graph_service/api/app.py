@@ -2,7 +2,8 @@
 
 import ipaddress
 import socket
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import orjson
@@ -15,7 +16,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from strawberry.asgi import GraphQL
 
+from graph_service.api.a2a import server as a2a
 from graph_service.api.guard import Guard
+from graph_service.api.mcp import server as mcp
 from graph_service.api.schema import schema
 from graph_service.api.viewer_files import viewer_routes
 from graph_service.database.connection import Database
@@ -43,7 +46,7 @@ class _GraphQL(GraphQL[Any, None]):
         return orjson.dumps(data).decode()
 
 
-def create_app(database: Database, *, loopback_only: bool = True) -> Starlette:
+def create_app(database: Database, *, loopback_only: bool = True, allow_writes: bool = False) -> Starlette:
     def health(request: Request) -> Response:
         try:
             World.all(database, limit=1)
@@ -51,19 +54,30 @@ def create_app(database: Database, *, loopback_only: bool = True) -> Starlette:
             return JSONResponse({"status": "unavailable", "reason": str(error)}, status_code=503)
         return JSONResponse({"status": "ok"})
 
-    graphql = _GraphQL(database)
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        async with tools.session_manager.run(), aclosing(tasks):
+            yield
+
+    graphql, tasks = _GraphQL(database), a2a.create_handler(database)
+    tools = mcp.create_server(lambda: database, allow_writes=allow_writes)
     return Starlette(
         routes=[
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
             Route("/health", health),
+            *mcp.http_app(tools).routes,
+            *a2a.routes(tasks),
             *viewer_routes(),
         ],
+        lifespan=lifespan,
         middleware=[Middleware(Guard, loopback_only=loopback_only)],
     )
 
 
-def serve(database: Database, host: str, port: int, on_listening: Callable[[str], object]) -> None:
+def serve(
+    database: Database, host: str, port: int, on_listening: Callable[[str], object], *, allow_writes: bool
+) -> None:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -74,6 +88,7 @@ def serve(database: Database, host: str, port: int, on_listening: Callable[[str]
         loopback_only = ipaddress.ip_address(address).is_loopback
         if not loopback_only:
             announce(f"There is no login: anyone who can reach {host}:{port} can read and change every world.")
+        app = create_app(database, loopback_only=loopback_only, allow_writes=allow_writes)
         on_listening(f"http://{f'[{host}]' if ':' in host else host}:{port}")
-        config = uvicorn.Config(create_app(database, loopback_only=loopback_only), log_level="warning")
+        config = uvicorn.Config(app, log_level="warning")
         uvicorn.Server(config).run([listener])

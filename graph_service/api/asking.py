@@ -82,6 +82,31 @@ class StoredAnswer:
     steps: list[Step]
 
 
+@strawberry.type
+class Proposal:
+    rule: JSON
+    sentence: str
+    place: str
+    read_by: str = strawberry.field(description='"wording" or "model".')
+
+
+@strawberry.type
+class Unturned:
+    sentence: str
+    place: str
+    reason: str
+
+
+@strawberry.type
+class Proposals:
+    rules: list[Proposal]
+    unturned: list[Unturned] = strawberry.field(
+        description="Sentences that seem to require something, and gave no rule."
+    )
+    yaml: str = strawberry.field(description="For `addRules`, once a person has checked it.")
+    tokens: int
+
+
 @strawberry.input(description="What one question may spend on models. A limit can be lowered, and not raised.")
 class Budget:
     tokens: int | None = None

@@ -10,6 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 32_000_000
 MAX_UPLOAD_BYTES = 256_000_000
+A2A_PATH = "/a2a"
+"""Its files come inside JSON."""
 
 _TOO_LARGE = (
     f"A request is at most {MAX_BODY_BYTES // 10**6} MB, or {MAX_UPLOAD_BYTES // 10**6} MB if it uploads files. "
@@ -26,7 +28,7 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         headers = Headers(scope=scope)
-        limit = MAX_UPLOAD_BYTES if _is_form(headers) else MAX_BODY_BYTES
+        limit = MAX_UPLOAD_BYTES if _is_form(headers) or scope["path"] == A2A_PATH else MAX_BODY_BYTES
         if refusal := self._refusal(headers, limit):
             return await refusal(scope, receive, send)
         received = 0

@@ -4,12 +4,15 @@ from datetime import datetime
 from typing import Any
 
 import strawberry
+from strawberry.scalars import JSON
 
 from graph_service.api import asking, history, safety
 from graph_service.api.entities import EntityNode, EntityPage, LabelCount, Neighbour, Siblings
 from graph_service.api.scalars import MAX_PAGE, PAGE, page_of, page_size
+from graph_service.api.uploads import Upload, saved, with_plain_names
 from graph_service.api.viewing import Viewing
 from graph_service.api.visits import Crossing, Visit
+from graph_service.errors import BadInput
 from graph_service.scene import scene
 from graph_service.scene.diff import SMALLEST_MOVE_M
 from graph_service.world import World
@@ -17,6 +20,12 @@ from graph_service.world import World
 
 def world_named(info: strawberry.Info, name: str) -> World:
     return World(name, info.context["database"])
+
+
+@strawberry.type
+class CypherRows:
+    rows: JSON
+    truncated: bool
 
 
 @strawberry.type(name="World", description="Wherever a label is taken, it includes its synonyms and children.")
@@ -76,6 +85,18 @@ class WorldNode(Viewing):
     def rules(self, every_version: bool = False) -> Any:
         return self.world.rules(every_version=every_version)
 
+    @strawberry.field(graphql_type=asking.Proposals, description="Rules in words or in files, as YAML. Adds nothing.")
+    def propose_rules(self, text: str = "", files: list[Upload] | None = None) -> Any:
+        with saved(files or ()) as paths:
+            return self.world.propose_rules(text, files=paths)
+
+    @strawberry.field(description="Read-only Cypher, for at most 10 s. `$world` is set, and `at` does not apply.")
+    def cypher(self, query: str, parameters: JSON | None = None, first: int = PAGE) -> CypherRows:
+        stated: Any = parameters
+        if not isinstance(stated, dict | None):
+            raise BadInput("`parameters` must be an object.")
+        return CypherRows(**vars(self.world.read_cypher(query, stated, limit=first)))
+
     @strawberry.field(graphql_type=list[safety.Zone])
     def zones(self) -> Any:
         return self.world.zones()
@@ -97,17 +118,23 @@ class WorldNode(Viewing):
         timezone: str | None = None,
         replies: list[str] | None = None,
         budget: asking.Budget | None = None,
+        attachments: list[Upload] | None = None,
+        output_format: str | None = None,
     ) -> Any:
         pose = asking.speaker_of(speaker)
-        return self.world.ask(
-            question,
-            options=options or (),
-            speaker=pose,
-            asker=asker,
-            timezone=timezone,
-            replies=replies or (),
-            budget=asking.budget_of(budget),
-        )
+        with saved(attachments or ()) as paths:
+            answer = self.world.ask(
+                question,
+                options=options or (),
+                speaker=pose,
+                asker=asker,
+                timezone=timezone,
+                replies=replies or (),
+                budget=asking.budget_of(budget),
+                attachments=paths,
+                output_format=output_format,
+            )
+        return with_plain_names(answer, paths)
 
     @strawberry.field(graphql_type=list[asking.StoredAnswer], description="Newest first. `before` is an answer's id.")
     def answers(self, entity: str | None = None, before: str | None = None, first: int = 20) -> Any:

@@ -5,6 +5,7 @@ import shutil
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from io import SEEK_END
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,8 +16,9 @@ from strawberry.file_uploads import Upload
 
 from graph_service.api.guard import MAX_UPLOAD_BYTES
 from graph_service.errors import BadInput, GroundgraphError
+from graph_service.language.answer import Answer
 
-__all__ = ["Upload", "safe_name", "saved", "saved_files", "without_folder"]
+__all__ = ["Upload", "safe_name", "saved", "saved_files", "with_plain_names", "without_folder"]
 
 MAX_FILES = 500
 
@@ -58,6 +60,12 @@ def saved_files(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[list[Path]]:
 def without_folder(message: str, paths: Sequence[Path]) -> str:
     """The caller knows a file by its name alone."""
     return message.replace(str(paths[0]).removesuffix(paths[0].name), "") if paths else message
+
+
+def with_plain_names(answer: Answer, paths: Sequence[Path]) -> Answer:
+    notes, reason = [without_folder(note, paths) for note in answer.evidence.notes], answer.evidence.reason
+    evidence = replace(answer.evidence, notes=notes, reason=reason and without_folder(reason, paths))
+    return replace(answer, text=without_folder(answer.text, paths), evidence=evidence)
 
 
 def safe_name(name: str) -> str:

@@ -1,6 +1,8 @@
 """Commands that take questions in English."""
 
+import sys
 from collections.abc import Iterator, Mapping
+from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 from typing import IO, TYPE_CHECKING, Any
 
@@ -8,7 +10,7 @@ import click
 import orjson
 
 from graph_service.cli import output
-from graph_service.cli.options import Command, on_world_at
+from graph_service.cli.options import FILE, Command, on_world_at
 from graph_service.errors import BadInput
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ def _with_a_speaker(command: Command) -> Command:
 @click.argument("question", required=False)
 @click.option("--batch", type=click.File("rb"), help="JSON Lines of world, question and options; - is standard input.")
 @click.option("--option", "options", multiple=True, help="One of the choices of a multiple-choice question.")
+@click.option("--attach", "attachments", multiple=True, type=FILE, help="A table, PDF, text, image, video or camera.")
+@click.option("--format", "output_format", help='The form of the answer, such as "a number, in feet" or a JSON shape.')
 @click.option("--tier", type=click.Choice(["computed", "fast", "standard", "strong"]), help="Have it answer alone.")
 @click.option("--budget-tokens", type=int, help="For each question.  [default: 150,000]")
 @click.option("--budget-usd", type=float, help="For each question, where the models' prices are known.  [default: 1]")
@@ -46,10 +50,17 @@ def ask(world: "World", question: str | None, batch: IO[bytes] | None, as_json: 
     if (question is None) == (batch is None):
         raise click.UsageError("Give a QUESTION, or --batch FILE.")
     how = {"tier": stated.pop("tier"), "budget": _budget(stated)}
+    how |= {name: stated.pop(name) for name in ("attachments", "output_format")}
     if batch:
         _ask_each(world, batch, how)
     elif question is not None:
-        _print_answer(world.ask(question, **how, **_context(stated)), as_json)
+        from graph_service.tasks.brief import has_headings
+
+        answer = world.ask(question, **how, **_context(stated))
+        if not as_json and (how["output_format"] or has_headings(question) or "\n" in answer.text):
+            _print_alone(answer)
+        else:
+            _print_answer(answer, as_json)
 
 
 @click.command()
@@ -165,6 +176,14 @@ def _print_answer(answer: "Answer", as_json: bool) -> None:
     for line in answer.evidence.measurements[:10]:
         output.say(f"  {line}")
     _print_caveats(answer)
+
+
+def _print_alone(answer: "Answer") -> None:
+    """Standard output holds only what was asked for, so that it can be piped."""
+    for line in answer.text.splitlines():
+        output.say(line)
+    with redirect_stdout(sys.stderr):
+        _print_caveats(answer)
 
 
 def _print_caveats(answer: "Answer") -> None:

@@ -71,6 +71,24 @@ def add_rules(
     )
 
 
+@rules.command("propose")
+@click.argument("files", nargs=-1, type=FILE)
+@click.option("--text", default="", help='Rules in words, such as "People must keep 3 m from forklifts."')
+@on_world
+def propose_rules(world: "World", files: tuple[Path, ...], text: str, as_json: bool) -> None:
+    """Print YAML rules for what PDF or text files require. Nothing is added."""
+    proposed = world.propose_rules(text, files=files)
+    if as_json:
+        output.print_json(proposed)
+        return
+    click.echo(proposed.yaml, nl=False)
+    output.note(
+        f"Proposed {counted(len(proposed.rules), 'rule')}. {counted(len(proposed.unturned), 'sentence')} could not be "
+        f"turned, and {proposed.other_sentences:,} seemed to require nothing. To use them, save this, check it, and "
+        "run `groundgraph rules add FILE`."
+    )
+
+
 @rules.command("list")
 @_every_version
 @on_world

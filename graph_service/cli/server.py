@@ -66,21 +66,33 @@ def cypher(query: str, parameters: tuple[str, ...], world: str | None, write: bo
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--alerts", type=FILE, help="Also announce events to the channels in this file, as `watch` does.")
+@click.option("--allow-writes", is_flag=True, help="Also offer the MCP tools that record observations and actions.")
 @json_option
-def serve(host: str, port: int, alerts: Path | None, as_json: bool) -> None:
-    """Serve the viewer at /, GraphQL and GraphiQL at /graphql, and /health."""
+def serve(host: str, port: int, alerts: Path | None, allow_writes: bool, as_json: bool) -> None:
+    """Serve the viewer at /, GraphQL and GraphiQL at /graphql, MCP at /mcp, A2A at /a2a, and /health."""
     from graph_service.alerts.channels import read_channels
     from graph_service.alerts.watching import watching
     from graph_service.api.app import serve as serve_forever
     from graph_service.world import default_database
 
     def announce(url: str) -> None:
-        where = {"viewer": f"{url}/", "graphql": f"{url}/graphql"}
-        output.report(where, f"The viewer is at {url}/ and GraphQL at {url}/graphql", as_json)
+        where = {"viewer": f"{url}/", "graphql": f"{url}/graphql", "mcp": f"{url}/mcp", "a2a": url}
+        output.report(where, f"The viewer is at {url}/ with GraphQL at /graphql, MCP at /mcp and A2A at /a2a", as_json)
 
     channels = read_channels(alerts, "default") if alerts else []
     with watching(default_database(), channels):
-        serve_forever(default_database(), host, port, announce)
+        serve_forever(default_database(), host, port, announce, allow_writes=allow_writes)
+
+
+@click.command()
+@click.option("--world", help="The world of a tool call that names none.")
+@click.option("--allow-writes", is_flag=True, help="Also offer the tools that record observations and actions.")
+def mcp(world: str | None, allow_writes: bool) -> None:
+    """Serve the MCP tools on standard input and output."""
+    from graph_service.api.mcp.server import create_server
+    from graph_service.world import default_database
+
+    create_server(default_database, world=world, allow_writes=allow_writes).run("stdio")
 
 
 @click.command()
@@ -136,4 +148,4 @@ def _parameter(text: str) -> tuple[str, Any]:
         return name, value
 
 
-COMMANDS = (start, status, stop, cypher, serve, schema, plugin)
+COMMANDS = (start, status, stop, cypher, serve, mcp, schema, plugin)

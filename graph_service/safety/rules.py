@@ -8,8 +8,8 @@ from typing import Any
 
 import orjson
 
-from graph_service.database.connection import Transaction
-from graph_service.errors import BadInput, NotFound
+from graph_service.database.connection import Queries, Transaction
+from graph_service.errors import BadInput, NotFound, as_bad_input
 from graph_service.resources import SCHEMA
 from graph_service.safety import terms
 from graph_service.safety.clauses import Clauses, Selector, any_of, finished
@@ -19,7 +19,7 @@ from graph_service.safety.zones import zone_names
 from graph_service.scene.clock import DAWN_US, US_PER_S, optional_datetime
 from graph_service.scene.editor import Editor
 from graph_service.scene.scene import Scene
-from graph_service.scene.world_record import WorldRecord
+from graph_service.scene.world_record import WorldRecord, read_world
 from perception.yaml_file import read_yaml
 
 MAX_RULES = 500
@@ -132,6 +132,18 @@ def _in_reading_order(stated: Any) -> Any:
     return list(map(_in_reading_order, stated)) if isinstance(stated, list) else stated
 
 
+def names_in(queries: Queries, name: str) -> Names:
+    """What a rule for that world may name, whether or not the world exists yet."""
+    world = read_world(queries, name)
+    return _names(queries, world) if world else Names(set(WorldRecord(name).vocabulary.terms), {})
+
+
+def validate_rule(entry: object, names: Names) -> None:
+    """Raises what adding it would."""
+    with as_bad_input():
+        _compile(entry, names)
+
+
 def _remove(rule: str, transaction: Transaction, world: WorldRecord) -> None:
     in_force = [row["name"] for row in transaction.run("reads/rules", world=world.name) if row["in_force"]]
     if rule not in in_force:
@@ -144,7 +156,7 @@ def _retire(transaction: Transaction, world: WorldRecord, rule: str) -> None:
     transaction.run("writes/retire_rule", world=world.name, name=rule, latest_us=world.latest_us)
 
 
-def _names(transaction: Transaction, world: WorldRecord) -> Names:
+def _names(transaction: Queries, world: WorldRecord) -> Names:
     [row] = transaction.run("reads/label_terms", world=world.name)
     return Names({*row["terms"], *world.vocabulary.terms}, zone_names(transaction, world.name))
 

@@ -18,7 +18,7 @@ _FIELDS_OF_A_TABLE = 2
 def read_workbook(path: Path, source: Source, warn: Callable[[str], None]) -> Iterator[Block]:
     passed_over: list[tuple[str, list[list[Any]]]] = []
     has_table = False
-    for name, rows in _sheets(path, source.sheet):
+    for name, rows in sheets(path, source.sheet):
         origin = f"{path}, sheet {quoted(name)}"
         top = rows[:HEADER_SEARCH_ROWS]
         if source.header or any(count_fields(row, source) >= _FIELDS_OF_A_TABLE for row in top):
@@ -42,7 +42,7 @@ def _blocks(origin: str, rows: list[list[Any]], source: Source, warn: Callable[[
     return table_blocks(origin, next(numbered), numbered, source, warn)
 
 
-def _sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, list[list[Any]]]]:
+def sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, list[list[Any]]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
     try:

@@ -70,12 +70,16 @@ def read_attributes(
     ]
 
 
-def _with_image(prompt: str, image: Image.Image) -> list[dict[str, Any]]:
+def data_url(image: Image.Image) -> str:
     """Encoded afresh, so that the model's host is not sent where and when it was taken."""
     smaller, encoded = Image.fromarray(np.asarray(image)), io.BytesIO()
     smaller.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     smaller.save(encoded, "JPEG", quality=88)
-    url = f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
+    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
+
+
+def _with_image(prompt: str, image: Image.Image) -> list[dict[str, Any]]:
+    url = data_url(image)
     return [
         {
             "role": "user",

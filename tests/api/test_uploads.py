@@ -62,3 +62,20 @@ def test_any_names_give_distinct_files_in_one_folder_which_is_then_removed(names
         assert len({path.resolve().parent for path in paths}) <= 1
         assert not any(path.name.startswith(("-", ".")) for path in paths)
     assert not any(map(Path.exists, paths))
+
+
+def test_a_question_takes_uploads_and_a_format(upload, world):
+    query = """query ($files: [Upload!]) { world(name: WORLD) {
+      ask(question: "How far is p1 from p2?", attachments: $files, outputFormat: "in cm") { text } } }"""
+    assert upload(query, [PALLETS]).json() == {"data": {"world": {"ask": {"text": "100 cm"}}}}
+    assert not world.exists()
+
+
+def test_rules_are_proposed_from_an_upload_and_cypher_only_reads(upload):
+    query = """query ($files: [Upload!]) { world(name: WORLD) {
+      proposeRules(files: $files) { rules { place rule } }
+      cypher(query: "UNWIND $each AS n RETURN n", parameters: {each: [1, 2]}, first: 1) { rows truncated } } }"""
+    found = upload(query, [("site.txt", b"Wear a hard hat.")]).json()["data"]["world"]
+    [proposal] = found["proposeRules"]["rules"]
+    assert (proposal["place"], proposal["rule"]["must"]) == ("site.txt", {"have": {"hard_hat": True}})
+    assert found["cypher"] == {"rows": [{"n": 1}], "truncated": True}

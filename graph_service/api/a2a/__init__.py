@@ -1,0 +1,1 @@
+"""Groundgraph as an agent that other agents give tasks to, over the Agent2Agent protocol."""

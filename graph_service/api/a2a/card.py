@@ -1,0 +1,43 @@
+"""What the agent says of itself."""
+
+from a2a.types import AgentCapabilities, AgentCard, AgentInterface, AgentSkill
+
+from graph_service import __version__
+
+_TABLES = ["text/csv", "application/json", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"]
+_DOCUMENTS = ["text/plain", "application/pdf"]
+
+
+def agent_card(url: str) -> AgentCard:
+    return AgentCard(
+        name="Groundgraph",
+        description="Answers questions about real places by computing on a measured 3D model of each, and says when it "
+        "cannot tell. Send files as bytes: a URL is never fetched. Message metadata may set world, at, timezone, "
+        "options, speaker, asker, output_format, clarify and minutes.",
+        version=__version__,
+        supported_interfaces=[
+            AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=version) for version in ("1.0", "0.3")
+        ],
+        capabilities=AgentCapabilities(streaming=True, push_notifications=False),
+        default_input_modes=[*_DOCUMENTS, *_TABLES, "image/jpeg", "image/png", "video/mp4"],
+        default_output_modes=["text/plain", "application/json"],
+        skills=[
+            AgentSkill(
+                id="ask",
+                name="Answer a question about a place",
+                description="Counts, distances, positions, history and safety rules, in a stored world or in attached "
+                "tables (label, x, y), images or video. It takes a required output format, also under the headings "
+                "# Question, # Input Data and # Output Format. The answer comes with its confidence and evidence.",
+                tags=["spatial", "safety", "measurement"],
+                examples=["How many pallets are within 3 m of the exit?", "Was anyone too close to a forklift today?"],
+            ),
+            AgentSkill(
+                id="propose-rules",
+                name="Propose safety rules from words",
+                description="Turns rules in text or a PDF into YAML rules for a person to check. Nothing is added.",
+                tags=["safety", "rules"],
+                examples=["Propose rules: People must keep 3 m from moving forklifts."],
+                input_modes=_DOCUMENTS,
+            ),
+        ],
+    )

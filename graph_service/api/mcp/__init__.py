@@ -1,0 +1,1 @@
+"""Groundgraph as tools for an agent, over the Model Context Protocol."""

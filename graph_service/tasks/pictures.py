@@ -1,0 +1,125 @@
+"""Attached images and video: looks for what the question names, and doubts the answer as much as the detector."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from graph_service.errors import BadInput, Unavailable
+from graph_service.language.answer import Answer, CannotTell, Evidence, no_answer, noted
+from graph_service.language.catalogue import catalogue_of
+from graph_service.language.lexicon import KNOWN_WORDS
+from graph_service.language.mentions import mentions_in
+from graph_service.language.surroundings import Surroundings
+from graph_service.language.wording import some
+from graph_service.reasoning.consultation import Consultation
+from graph_service.safety.rules import list_rules
+from graph_service.scene import worlds
+from graph_service.scene.perceiving import Perceived, PerceiveOptions, perceive
+from graph_service.scene.scene import Scene
+from graph_service.scene.vocabulary import term_of
+from graph_service.tasks.attachments import Attachments
+from graph_service.tasks.scratch import Scratch
+from perception.errors import UnreadableInput
+
+# Judgements, not fitted. Each is under the 0.8 at which an answer stands.
+DETECTED_CONFIDENCE = 0.75
+MEASURED_CONFIDENCE = 0.6
+UNSEEN_CONFIDENCE = 0.6
+INCOMPLETE_CONFIDENCE = 0.4
+MOST_FRAMES = 60
+
+_MOST_SHOWN = 4
+_COUNTED = re.compile(
+    r"\b(?:how many|(?:is|are) there(?: an?| any)?) ([a-z]{3,20}(?: [a-z]{3,20})??)(?= (?:are|is)\b|\W*$)"
+)
+_WITHOUT_DISTANCES = re.compile(r"(count|list) [\w ]+( [<>=]+ \d+)?")
+_NAMES_A_LABEL = ("every", "from", "of", "to", "label", "keep_below", "barrier_between")
+
+
+@dataclass(frozen=True)
+class Looked:
+    scene: Scene
+    perceived: Perceived
+    known: list[str]
+    """Labels of which finding none means that none was seen: those looked for, and those in attached tables."""
+
+    def qualified(self, answer: Answer) -> Answer:
+        perceived, plan = self.perceived, answer.evidence.plan or ""
+        how = f"{some(perceived.detectors)} looked for {some(perceived.labels, 12)}. It can miss or mistake things."
+        answer = noted(answer, how, *perceived.warnings, *(each.reason for each in perceived.refused))
+        if answer.answer is None or not plan:
+            return replace(answer, confidence=min(answer.confidence, UNSEEN_CONFIDENCE))
+        surroundings = Surroundings(self.scene, catalogue_of(self.scene))
+        meaning = surroundings.catalogue.labels.vocabulary.meaning
+        sought = {term for label in self.known for term in (meaning(label).kind, term_of(label))}
+        # A model's plan may name what the question did not.
+        if unsought := [
+            each for each in mentions_in(plan, surroundings).labels if meaning(each).terms.isdisjoint(sought)
+        ]:
+            return no_answer(f"nothing looked for {some(unsought)}", answer.evidence)
+        is_measured = not _WITHOUT_DISTANCES.fullmatch(plan)
+        if is_measured and perceived.lens_was_assumed:
+            reason = "a picture with no known lens gives counts, and no places or distances. Attach a camera file"
+            return no_answer(reason, Evidence(plan, notes=answer.evidence.notes))
+        scores = [each.confidence or 1.0 for each in self.scene.by_id(answer.evidence.entities).values()]
+        limits = [MEASURED_CONFIDENCE if is_measured else DETECTED_CONFIDENCE]
+        limits += [UNSEEN_CONFIDENCE] * (answer.answer in (0, []))
+        limits += [INCOMPLETE_CONFIDENCE] * bool(perceived.unplaced or perceived.refused)
+        if perceived.pictures > 1:
+            answer = noted(answer, f"The {perceived.pictures} pictures are taken as one place, and now is the last.")
+            limits.append(MEASURED_CONFIDENCE)
+        return replace(answer, confidence=round(answer.confidence * min(limits) * min(scores, default=1.0), 3))
+
+
+def look(
+    scratch: Scratch, question: str, attached: Attachments, timezone: str | None, consultation: Consultation
+) -> Looked:
+    """Raises CannotTell where no detector can know a label, since it would count 0 of it."""
+    scene = Scene(scratch.editor.database, scratch.name)
+    surroundings = Surroundings(scene, catalogue_of(scene))
+    labels = surroundings.catalogue.labels
+    named = mentions_in(question, surroundings).labels
+    if (counted := _COUNTED.search(question.lower())) and not named and KNOWN_WORDS.isdisjoint(counted[1].split()):
+        named = [counted[1]]
+    named += [label for rule in list_rules(scene) for label in _labels_in(rule.definition)]
+    in_tables = [each for each in named if labels.named_by(each)]
+    wanted = list(dict.fromkeys(term_of(each) for each in named if each not in in_tables))
+    if untaught := dict.fromkeys(each for each in wanted if each not in labels.terms):
+        worlds.extend_vocabulary(scratch.editor, scratch.name, untaught, "labels")
+    options = PerceiveOptions(wanted, timezone=timezone, most_frames=MOST_FRAMES, assume_lens=True)
+    try:
+        perceived = perceive(
+            scratch.editor, scratch.name, attached.pictures, camera=attached.camera, options=options,
+            stop=consultation.cancelled,
+        )  # fmt: skip
+    except (BadInput, Unavailable) as error:
+        if unknown := re.match(r"\S+ cannot find .+? fixed labels", str(error)):
+            raise CannotTell(f"the detector {unknown[0]}, and none that takes any label is at hand") from error
+        raise
+    return Looked(scene, perceived, [*wanted, *in_tables, *perceived.labels])
+
+
+def data_urls(pictures: Sequence[Path]) -> list[str]:
+    """The first few still images, for a model that finds the facts wanting."""
+    from perception.vision.describing import data_url
+    from perception.vision.inputs import IMAGE_SUFFIXES
+    from perception.vision.pictures import open_picture
+
+    urls = []
+    for path in [each for each in pictures if each.suffix.lower() in IMAGE_SUFFIXES][:_MOST_SHOWN]:
+        with suppress(UnreadableInput):
+            urls.append(data_url(open_picture(path).image))
+    return urls
+
+
+def _labels_in(stated: object, is_a_selector: bool = False) -> Iterator[str]:
+    if isinstance(stated, Mapping):
+        for key, value in stated.items():
+            yield from _labels_in(value, str(key).lower() in _NAMES_A_LABEL)
+    elif isinstance(stated, list):
+        for each in stated:
+            yield from _labels_in(each, is_a_selector)
+    elif is_a_selector and isinstance(stated, str) and stated != "anything":
+        yield stated
