@@ -9,7 +9,7 @@ import pandas as pd
 from mle.errors import BadTask
 from mle.task.files import Files
 from mle.task.media import FILE_COLUMN, MediaIndex, labelled_by_path
-from mle.task.roles import Roles, subject_of
+from mle.task.roles import Roles, holds_answers, subject_of
 from mle.task.tables import LARGEST_TABLE_BYTES, as_text, plain, read_table, words
 
 _ID_WORDS = {"id", "key", "index", "uid", "guid", "uuid"}
@@ -54,7 +54,8 @@ def assemble(files: Files) -> Draft:
     draft = Draft(pd.DataFrame(), pd.DataFrame(), sample)
     # Of several pairs such as train_identity and train_transaction, the largest is the main one.
     roles.trains.sort(key=lambda name: (bool(subject_of(name)), -files.tables[name].stat().st_size))
-    train_name = next(iter(roles.trains + roles.labels + (roles.others if len(roles.others) == 1 else [])), None)
+    others = [name for name in roles.others if not holds_answers(name)]
+    train_name = next(iter(roles.trains + roles.labels + (others if len(others) == 1 else [])), None)
     roles.tests.sort(key=lambda name: subject_of(name) != subject_of(train_name or ""))
     if train_name:
         draft.train = _read_train(files, train_name, keys, draft)
@@ -62,7 +63,7 @@ def assemble(files: Files) -> Draft:
     _join_labels(files, [name for name in roles.labels if name != train_name], keys, draft)
     if train_name:
         _attach_media(index, draft)
-        unused = [name for name in roles.trains + roles.tests + roles.others if name not in used]
+        unused = [name for name in roles.trains + roles.tests + others if name not in used]
         _join_side_tables(files, unused, keys, draft)
     else:
         _label_by_path(files, index, draft)

@@ -7,6 +7,7 @@ from mle.task.files import Files
 from mle.task.tables import words
 
 LABEL_WORDS = {"label", "labels", "target", "targets", "y", "answers", "solution", "solutions", "truth", "outcomes"}
+_ANSWER_WORDS = {"answers", "solution", "solutions"}
 _TRAIN_WORDS = {"train", "training"}
 _TEST_WORDS = {"test", "testing"}
 _FILLER = {"data", "set", "features", "x", "values", "metadata", "scored", "df"}
@@ -30,12 +31,20 @@ class Roles:
             side = side_of(name)
             if any("submi" in word for word in own) or own == {"sample"}:
                 roles.samples.append(name)
+            elif holds_answers(name):
+                roles.others.append(name)
             elif own & LABEL_WORDS or "groundtruth" in name.lower():
-                (roles.others if side == "test" else roles.labels).append(name)
+                roles.labels.append(name)
             else:
                 {"train": roles.trains, "test": roles.tests, None: roles.others}[side].append(name)
         roles.samples.sort(key=lambda name: "sample" not in name.lower())
         return roles
+
+
+def holds_answers(name: str) -> bool:
+    """Whether a table's name says that it has the labels of test."""
+    own, side = set(words(PurePosixPath(name).stem)), side_of(name)
+    return bool(own & LABEL_WORDS) if side == "test" else side is None and bool(own & _ANSWER_WORDS)
 
 
 def side_of(name: str) -> str | None:
