@@ -270,11 +270,11 @@ class World:
         from graph_service.language.answer import Context
         from graph_service.reasoning import journal, router
         from graph_service.reasoning.consultation import Consultation
-        from graph_service.tasks.brief import has_headings
+        from graph_service.tasks.brief import is_a_task
 
         context = Context(tuple(options), speaker, asker, timezone, tuple(replies))
         consultation = Consultation(self.database.settings, budget, on_step=on_step, cancelled=cancelled)
-        if attachments or output_format or has_headings(question):
+        if attachments or output_format or is_a_task(question):
             from graph_service.tasks.answering import answer_task
 
             task = question, arguments.paths_of(attachments), output_format

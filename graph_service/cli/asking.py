@@ -54,10 +54,10 @@ def ask(world: "World", question: str | None, batch: IO[bytes] | None, as_json: 
     if batch:
         _ask_each(world, batch, how)
     elif question is not None:
-        from graph_service.tasks.brief import has_headings
+        from graph_service.tasks.brief import is_a_task
 
         answer = world.ask(question, **how, **_context(stated))
-        if not as_json and (how["output_format"] or has_headings(question) or "\n" in answer.text):
+        if not as_json and (how["output_format"] or is_a_task(question) or "\n" in answer.text):
             _print_alone(answer)
         else:
             _print_answer(answer, as_json)

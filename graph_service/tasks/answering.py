@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from graph_service.errors import BadInput
 from graph_service.language.answer import (
@@ -26,7 +27,7 @@ from graph_service.scene.editor import Editor
 from graph_service.scene.scene import Scene
 from graph_service.scene.world_record import read_world
 from graph_service.tasks.attachments import Attachments, sort_attachments
-from graph_service.tasks.brief import read_brief, without_mentions
+from graph_service.tasks.brief import WANTS_RULES, read_brief, without_mentions
 from graph_service.tasks.formats import in_format
 from graph_service.tasks.proposals import Proposals, propose_rules
 from graph_service.tasks.scratch import Scratch, scratch_world
@@ -34,10 +35,6 @@ from graph_service.tasks.scratch import Scratch, scratch_world
 DOCUMENT_UNREAD_CONFIDENCE = 0.7
 RULES_MISSING_CONFIDENCE = 0.5
 
-_WANTS_RULES = re.compile(
-    r"(?:please )?(?:propose|extract|derive|draft|write|turn|convert)\b[^:\n]{0,80}\brules?\b[^:\n]{0,80}(?:[:\n]|$)",
-    re.I,
-)
 _ASKS_WHICH_RULES = re.compile(r"\b(what|which)( \w+)? rules (does|do|are)\b(?!.*\b(broke|break|violat))", re.I)
 _ABOUT_RULES = re.compile(
     r"violat|\brules?\b|complian|comply|breach|incident|safe|too close|speeding|miss(es)?\b", re.I
@@ -56,18 +53,26 @@ def answer_task(
     only: Tier | None,
     store: bool,
 ) -> Answer:
-    brief, attached = read_brief(text, output_format), sort_attachments(paths)
+    brief = read_brief(text, output_format)
     if not brief.question or any("\ud800" <= each <= "\udfff" for each in f"{text}{output_format}"):
         raise BadInput("A task needs a question, in valid Unicode text.")
     if lacking := brief.lacking([path.name for path in paths]):
         raise BadInput(f"The task lists {some(lacking)}, and no such file is attached. Attach each input.")
-    attached.documents |= {"Input Data": brief.data()} if brief.data() else {}
-    task = _Task(editor, scene, brief.question, attached, context, consultation, only)
-    if _WANTS_RULES.match(brief.question) or (attached.documents and _ASKS_WHICH_RULES.search(brief.question)):
-        answer = task.proposed_rules(as_json="json" in (brief.output_format or "").lower())
-    else:
-        answer = task.answer([path.name for path in paths])
-        answer = in_format(answer, brief.question, brief.output_format, consultation) if brief.output_format else answer
+    if only == "computed":
+        consultation.models = {}
+    with TemporaryDirectory(prefix="groundgraph-") as folder:
+        written_out = [Path(folder, "Input Data.txt")] * bool(brief.data())
+        for path in written_out:
+            path.write_text(brief.data(), encoding="utf-8")
+        attached = sort_attachments([*paths, *written_out])
+        task = _Task(editor, scene, brief.question, attached, context, consultation, only)
+        if WANTS_RULES.match(brief.question) or (attached.documents and _ASKS_WHICH_RULES.search(brief.question)):
+            answer = task.proposed_rules(as_json="json" in (brief.output_format or "").lower())
+        else:
+            answer = task.answer([path.name for path in paths])
+            answer = (
+                in_format(answer, brief.question, brief.output_format, consultation) if brief.output_format else answer
+            )
     answer = replace(answer, tokens=consultation.tokens, cost_usd=consultation.cost_usd)
     if not store or read_world(scene.queries, scene.world) is None:
         return answer
@@ -108,7 +113,7 @@ class _Task:
         return self._doubted_if_unread(answer)
 
     def proposed_rules(self, *, as_json: bool) -> Answer:
-        request = _WANTS_RULES.match(self.question)
+        request = WANTS_RULES.match(self.question)
         documents = self.attached.documents or {"the task": self.question[request.end() if request else 0 :]}
         proposals = self._proposals(self.scene.world, documents)
         notes = ["These are proposals. Nothing was added to any world.", *_unturned(proposals)]

@@ -7,6 +7,11 @@ from dataclasses import dataclass
 from graph_service.errors import BadInput
 
 MAX_BRIEF_CHARACTERS = 20_000
+WANTS_RULES = re.compile(
+    r"(?:please )?(?:propose|extract|derive|draft|write|turn|convert)\b(?![^:\n]*\b(?:broke|violat|breach|report))"
+    r"[^:\n]{0,80}\brules?\b[^:\n]{0,80}(?:[:\n]|$)",
+    re.IGNORECASE,
+)
 
 _HEADING = re.compile(r"^ ?#{1,3} ?(question|input data|output format)\b[ \t]*:?", re.IGNORECASE | re.MULTILINE)
 _FILE_NAME = re.compile(r"([^\s/\\,]+\.[A-Za-z][A-Za-z0-9]{1,6})(?=[\s,]|$)")
@@ -24,7 +29,7 @@ class Brief:
     def lacking(self, attached: Sequence[str]) -> list[str]:
         """The files that it lists and that did not come with it."""
         have = [_letters(name) for name in attached]
-        listed = _FILE_NAME.findall(self.inputs)
+        listed = [] if self.data() else _FILE_NAME.findall(self.inputs)
         return [name for name in listed if not any(each.endswith(_letters(name)) for each in have)]
 
     def data(self) -> str:
@@ -34,8 +39,9 @@ class Brief:
         return "" if is_a_list else self.inputs
 
 
-def has_headings(question: object) -> bool:
-    return isinstance(question, str) and bool(_HEADING.search(question))
+def is_a_task(question: object) -> bool:
+    """Whether its words alone make it more than a question."""
+    return isinstance(question, str) and bool(_HEADING.search(question) or WANTS_RULES.match(question))
 
 
 def read_brief(text: object, output_format: str | None = None) -> Brief:
@@ -65,7 +71,9 @@ def without_mentions(question: str, names: Sequence[str]) -> str:
         is_measured_from = found[0].lower().startswith("from") and (found["kind"] or "").lower() in _FURNITURE_TOO
         return found[0] if is_a_thing or is_measured_from else ""
 
-    plain = " ".join(mention.sub(removed, " ".join(question.split())).split())
+    whole = " ".join(question.split())
+    if (plain := " ".join(mention.sub(removed, whole).split())) == whole:
+        return question
     return re.sub(r"\b(are|is)(?: there)? ?\?$", r"\1 there?", re.sub(r" (?=[?.]$)", "", plain)) or question
 
 

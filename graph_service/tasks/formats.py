@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import replace
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 
 from graph_service.language.answer import Answer
 from graph_service.language.plan import Unit
@@ -25,13 +25,15 @@ _PHRASES = {
     "lines": r"(?:one|1) (?:id )?(?:per|a|on each) line",
     "list": r"list|array|(?:comma[ -]separated|separated by commas)|ids?",
     "json": r"json",
+    "alone": r"not anything else|(?:no|without) (?:explanation|other (?:text|words))",
 }
 _SAY_NOTHING = frozenset(
     "a an the answer answers respond reply return give output give write provide state with in as only just alone "  # noqa: SIM905
     "single one 1 plain text string free form format please of to and value rounded round short full complete must "
-    "be should is valid object either exactly nothing not anything else no explanation other words word using use "
+    "be should is valid object either exactly words word using use "
     "following this like your".split()
 )
+_ANY_SIZE = Context(prec=400)
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
 _INSTRUCTIONS = (
     "You put a finished answer into a required format. Change no fact and work nothing out: use only figures and ids "
@@ -118,12 +120,10 @@ def _by_code(answer: Answer, question: str, said: dict[str, str], shape: dict[st
 
 
 def _figure(value: float, places: int | None) -> str:
-    exact = Decimal(
-        repr(value) if places is not None or value % 1 == 0 else f"{value:.6g}" if abs(value) < 1e3 else f"{value:.3f}"
+    rounded = Decimal(repr(value)).quantize(
+        Decimal(1).scaleb(-(4 if places is None else places)), ROUND_HALF_UP, _ANY_SIZE
     )
-    if places is None:
-        return f"{exact.normalize():f}"
-    return f"{exact.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP):f}"
+    return f"{rounded:f}".rstrip("0").removesuffix(".") if places is None else f"{rounded:f}"
 
 
 def _sentence(question: str, text: str, value: object) -> str:

@@ -65,6 +65,8 @@ class Looked:
             return no_answer(reason, Evidence(plan, notes=answer.evidence.notes))
         scores = [each.confidence or 1.0 for each in self.scene.by_id(answer.evidence.entities).values()]
         limits = [MEASURED_CONFIDENCE if is_measured else DETECTED_CONFIDENCE]
+        # An open detector gives no scores, and is apt to find whatever it is asked for.
+        limits += [UNSEEN_CONFIDENCE] * any("florence" in name.lower() for name in perceived.detectors)
         limits += [UNSEEN_CONFIDENCE] * (answer.answer in (0, []))
         limits += [INCOMPLETE_CONFIDENCE] * bool(perceived.unplaced or perceived.refused)
         if perceived.pictures > 1:

@@ -91,6 +91,13 @@ def test_a_task_under_headings_is_read_and_its_inputs_must_be_attached(world, sc
         world.ask(task.replace("data/scan.csv", str(scan)))
 
 
+def test_a_table_may_be_written_out_and_rules_may_be_stated_in_the_task(world, dock):
+    assert world.ask(f"# Question\n{WITHIN}\n# Input Data\n{SCAN}# Output Format\na number").text == "2"
+    [rule] = yaml.safe_load(world.ask("Propose rules: People must keep 3 m from forklifts.").answer)
+    assert rule["must"] == {"keep": "3 m", "from": "forklift"}
+    assert not world.exists()
+
+
 def test_attached_rows_are_checked_by_the_worlds_rules_or_else_a_documents(world, scan, tmp_path):
     world.add_rules([{"name": "clear", "every": "pallet", "must": {"keep": "2 m", "from": "exit"}}])
     question = "How many violations are there?"
@@ -150,6 +157,7 @@ def test_a_plain_format_is_met_by_code(dock, question, wanted, text):
         (WITHIN, "yes or no"),
         (WITHIN, "in feet"),
         (HOW_FAR, "in furlongs"),
+        (HOW_FAR, "not in feet"),
     ],
 )
 def test_a_format_that_asks_for_something_else_is_not_filled_in(dock, question, wanted):

@@ -49,7 +49,9 @@ def handle(database: Database, request: Request, progress: Progress) -> Finished
 
 def _answer(database: Database, request: Request, paths: Sequence[Path], progress: Progress) -> Finished | Question:
     stated, brief = request.options, read_brief(request.text, request.options.output_format)
-    names = [stated.world] if stated.world else ["default"] if paths or brief.data() else likely_worlds(database)
+    names = [stated.world] if stated.world else likely_worlds(database)
+    # Files may be all that the task is about.
+    names = ["default"] if len(names) > 1 and (paths or brief.data()) else names
     if len(names) > 1:
         return Question(f"Which world is this about? There are: {', '.join(names)}.", names, is_about_the_world=True)
 
