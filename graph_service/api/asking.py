@@ -88,6 +88,7 @@ class Proposal:
     sentence: str
     place: str
     read_by: str = strawberry.field(description='"wording" or "model".')
+    warnings: list[str]
 
 
 @strawberry.type

@@ -1,7 +1,7 @@
 """Attached images and video: looks for what the question names, and doubts the answer as much as the detector."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from graph_service.scene.perceiving import Perceived, PerceiveOptions, perceive
 from graph_service.scene.scene import Scene
 from graph_service.scene.vocabulary import term_of
 from graph_service.tasks.attachments import Attachments
+from graph_service.tasks.rule_labels import labels_in
 from graph_service.tasks.scratch import Scratch
 from perception.errors import UnreadableInput
 
@@ -35,7 +36,6 @@ _COUNTED = re.compile(
     r"\b(?:how many|(?:is|are) there(?: an?| any)?) ([a-z]{3,20}(?: [a-z]{3,20})??)(?= (?:are|is)\b|\W*$)"
 )
 _WITHOUT_DISTANCES = re.compile(r"(count|list) [\w ]+( [<>=]+ \d+)?")
-_NAMES_A_LABEL = ("every", "from", "of", "to", "label", "keep_below", "barrier_between")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def look(
     named = mentions_in(question, surroundings).labels
     if (counted := _COUNTED.search(question.lower())) and not named and KNOWN_WORDS.isdisjoint(counted[1].split()):
         named = [counted[1]]
-    named += [label for rule in list_rules(scene) for label in _labels_in(rule.definition)]
+    named += [label for rule in list_rules(scene) for label in labels_in(rule.definition)]
     in_tables = [each for each in named if labels.named_by(each)]
     wanted = list(dict.fromkeys(term_of(each) for each in named if each not in in_tables))
     if untaught := dict.fromkeys(each for each in wanted if each not in labels.terms):
@@ -114,14 +114,3 @@ def data_urls(pictures: Sequence[Path]) -> list[str]:
         with suppress(UnreadableInput):
             urls.append(data_url(open_picture(path).image))
     return urls
-
-
-def _labels_in(stated: object, is_a_selector: bool = False) -> Iterator[str]:
-    if isinstance(stated, Mapping):
-        for key, value in stated.items():
-            yield from _labels_in(value, str(key).lower() in _NAMES_A_LABEL)
-    elif isinstance(stated, list):
-        for each in stated:
-            yield from _labels_in(each, is_a_selector)
-    elif is_a_selector and isinstance(stated, str) and stated != "anything":
-        yield stated

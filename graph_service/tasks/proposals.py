@@ -11,13 +11,15 @@ from typing import Any, Literal
 import yaml
 
 from graph_service.errors import BadInput
+from graph_service.language.catalogue import catalogue_of
 from graph_service.language.sentence import tidied
 from graph_service.language.units import SPELLINGS
 from graph_service.reasoning.consultation import Consultation
-from graph_service.safety.rules import list_rules, names_in, validate_rule
+from graph_service.safety.rules import names_in, validate_rule
 from graph_service.safety.terms import Names
 from graph_service.scene.scene import Scene
 from graph_service.scene.world_record import read_world
+from graph_service.tasks.rule_labels import blind_spots
 from graph_service.tasks.rule_wordings import Stated, Wordings
 from graph_service.tasks.sentences import Sentence, sentences_of
 
@@ -52,6 +54,7 @@ class Proposal:
     sentence: str
     place: str
     read_by: Literal["wording", "model"]
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Proposals:
 def propose_rules(scene: Scene, documents: Mapping[str, str], consultation: Consultation) -> Proposals:
     """The world need not exist. No proposal is named as one of its rules is, since adding it would replace that."""
     names = names_in(scene.queries, scene.world)
-    taken = [rule.name for rule in list_rules(scene)] if read_world(scene.queries, scene.world) else []
+    catalogue = catalogue_of(scene) if read_world(scene.queries, scene.world) else None
     sentences = list(dict.fromkeys(each for name, text in documents.items() for each in sentences_of(name, text)))
     wordings = Wordings(names)
     worded = {each: _by_wording(each.text, wordings, names) for each in sentences}
@@ -84,7 +87,7 @@ def propose_rules(scene: Scene, documents: Mapping[str, str], consultation: Cons
     rest = [each for each in wanted if isinstance(worded[each], str) and len(each.text) <= _LONGEST_SENTENCE]
     modelled = dict(_by_model(rest, names, consultation))
     rules: list[Proposal] = []
-    unturned, used = [], set(taken)
+    unturned, used = [], {rule.name for rule in catalogue.rules} if catalogue else set()
     for sentence in wanted:
         read = modelled.get(sentence, worded[sentence])
         if isinstance(read, str):
@@ -93,7 +96,8 @@ def propose_rules(scene: Scene, documents: Mapping[str, str], consultation: Cons
         name = _name(read, used)
         used.add(name)
         rule = {"name": name, **read, "citation": sentence.place, "note": sentence.text}
-        rules.append(Proposal(rule, *sentence, "model" if sentence in modelled else "wording"))
+        warnings = blind_spots(rule, catalogue.labels) if catalogue else []
+        rules.append(Proposal(rule, *sentence, "model" if sentence in modelled else "wording", warnings))
     return Proposals(rules, unturned, len(sentences) - len(wanted), _as_yaml(rules, unturned), consultation.tokens)
 
 
@@ -185,6 +189,7 @@ def _as_yaml(rules: Sequence[Proposal], unturned: Sequence[Unturned]) -> str:
     parts = [comment("Proposed rules. Check each against the sentence in its note before you add them.")]
     for each in rules:
         written = yaml.safe_dump([each.rule], sort_keys=False, allow_unicode=True, default_flow_style=None, width=118)
-        parts.append(comment("A model read this one.") * (each.read_by == "model") + written)
+        remarks = ["A model read this one."] * (each.read_by == "model") + each.warnings
+        parts.append("".join(map(comment, remarks)) + written)
     parts += [comment(f"NOT A RULE ({each.place}): {each.sentence}") + comment(f"  {each.reason}") for each in unturned]
     return "\n".join(parts)

@@ -32,6 +32,10 @@ def site(new_world):
             ["pallet", "drum"],
             {"keep": "36 in", "from": "electrical panel"},
         ),
+        ("Forklifts and people must be kept at least 3 m apart.", "forklift", {"keep": "3 m", "from": "person"}),
+        ("Nobody is allowed within 3 m of a moving forklift.", "person", {"keep": "3 m", "from": MOVING}),
+        ("No pallets within 2 m of the exit.", "pallet", {"keep": "2 m", "from": "exit"}),
+        ("Forklift speed must not exceed 5 mph.", "forklift", {"speed_under": "5 mph"}),
         ("Keep pallets at least 2 m from exits.", "pallet", {"keep": "2 m", "from": "exit"}),
         (
             "The distance between a cart and a worker must not be less than 1 meter.",

@@ -1,0 +1,28 @@
+"""The labels that a rule names, and the things that it may pass over."""
+
+from collections.abc import Iterator, Mapping
+
+from graph_service.language.labels import Labels
+from graph_service.language.wording import some
+
+_TAKE_A_SELECTOR = ("every", "from", "of", "to", "label", "keep_below", "barrier_between")
+
+
+def labels_in(stated: object, is_a_selector: bool = False) -> Iterator[str]:
+    if isinstance(stated, Mapping):
+        for key, value in stated.items():
+            yield from labels_in(value, str(key).lower() in _TAKE_A_SELECTOR)
+    elif isinstance(stated, list):
+        for each in stated:
+            yield from labels_in(each, is_a_selector)
+    elif is_a_selector and isinstance(stated, str) and stated != "anything":
+        yield stated
+
+
+def blind_spots(rule: Mapping[str, object], labels: Labels) -> list[str]:
+    """A rule about workers reads as kept where the sensors say only "person"."""
+    return [
+        f'Rule {rule["name"]} is about "{word}", and passes over what is labelled {some(hiding)}.'
+        for word in labels_in(rule)
+        if (hiding := labels.may_hide(word))
+    ]
