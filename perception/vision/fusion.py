@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from perception.vision.observer import Sighting
 
 _GATE = 11.3
 """Chi-squared with three degrees of freedom, 99 times in 100."""
+_JOINED_AT_ONCE = 300
 _PART_OF_A_THING = 0.2
 _RADIUS_PER_SIGMA = 2.2
 _FEWEST_TO_OUTVOTE = 5
@@ -20,38 +22,47 @@ _LEAST_SHARE_SEEN = 0.25
 _SMALLEST_PX = 30
 
 
+class _Group(NamedTuple):
+    thing: Sighting
+    by_picture: dict[int, Sighting]
+
+
 def fuse(pictures: Sequence[tuple[Camera, Sequence[Sighting]]]) -> list[Sighting]:
     """Two boxes in one picture are two things. One that most pictures of its place did not show is dropped."""
-    groups: list[dict[int, Sighting]] = [{place: each} for place, (_, seen) in enumerate(pictures) for each in seen]
-    things = [combined(list(group.values())) for group in groups]
-    if len(pictures) < 2 or not things:
-        return things
-    centres, spreads = np.array([each.lifted.centre for each in things]), np.array([spread_of(each) for each in things])
+    singles = [_Group(each, {place: each}) for place, (_, seen) in enumerate(pictures) for each in seen]
+    if len(pictures) < 2:
+        return [each.thing for each in singles]
+    groups: list[_Group] = []
+    for start in range(0, len(singles), _JOINED_AT_ONCE):
+        groups = _joined(groups + singles[start : start + _JOINED_AT_ONCE])
+    cameras = [camera for camera, _ in pictures]
+    return [thing for thing, group in groups if _is_borne_out(thing, group, cameras)]
+
+
+def _joined(groups: list[_Group]) -> list[_Group]:
+    """The nearest two first, until none are near."""
+    centres = np.array([each.thing.lifted.centre for each in groups])
+    spreads = np.array([spread_of(each.thing) for each in groups])
+
+    def may_join(a: _Group, b: _Group) -> bool:
+        are_apart = bool(b.by_picture) and a.by_picture.keys().isdisjoint(b.by_picture)
+        return are_apart and may_be_confused(a.thing.label, b.thing.label)
 
     def costs_of(index: int) -> Array:
         apart = mahalanobis(centres - centres[index], spreads + spreads[index])
-        for other in np.flatnonzero(apart <= _GATE):
-            label, its_label = things[index].label, things[other].label
-            if (
-                not groups[other]
-                or groups[index].keys() & groups[other].keys()
-                or not may_be_confused(label, its_label)
-            ):
-                apart[other] = np.inf
-        return np.where(apart <= _GATE, apart, np.inf)
+        near = [other for other in np.flatnonzero(apart <= _GATE) if may_join(groups[index], groups[other])]
+        return np.where(np.isin(np.arange(len(groups)), near), apart, np.inf)
 
-    costs = np.array([costs_of(index) for index in range(len(things))])
+    costs = np.array([costs_of(index) for index in range(len(groups))])
     while np.isfinite(costs.min()):
-        kept, joined = divmod(int(costs.argmin()), len(costs))
-        groups[kept], groups[joined] = groups[kept] | groups[joined], {}
-        things[kept] = combined(list(groups[kept].values()))
-        centres[kept], spreads[kept] = things[kept].lifted.centre, spread_of(things[kept])
+        kept, other = divmod(int(costs.argmin()), len(costs))
+        both = groups[kept].by_picture | groups[other].by_picture
+        thing = combined(list(both.values()))
+        groups[kept], groups[other] = _Group(thing, both), _Group(thing, {})
+        centres[kept], spreads[kept] = thing.lifted.centre, spread_of(thing)
         costs[kept] = costs[:, kept] = costs_of(kept)
-        costs[joined] = costs[:, joined] = np.inf
-    cameras = [camera for camera, _ in pictures]
-    return [
-        thing for thing, group in zip(things, groups, strict=True) if group and _is_borne_out(thing, group, cameras)
-    ]
+        costs[other] = costs[:, other] = np.inf
+    return [each for each in groups if each.by_picture]
 
 
 def combined(sightings: Sequence[Sighting]) -> Sighting:

@@ -123,6 +123,8 @@ class Observer:
                     f"{name}: has no focal length in its EXIF, so pixels give no metres. Give a camera file."
                 )
         except UnreadableInput as error:
+            if shot.source.is_live:
+                raise  # every later frame would fare the same
             self._refuse(shot, error)
             return None
         doubt = _EXIF_FOCAL_DOUBT if focal_px else _ASSUMED_FOCAL_DOUBT
