@@ -19,5 +19,16 @@ CALL (world, now_us, movers) {
     OR any(label IN silence.labels WHERE label IN affected.involved))
   RETURN affected.name AS rule, 'unknown' AS outcome, silence.ids AS entities, null AS measured,
     'Cannot tell whether ' + affected.name + ' is kept: ' + silence.reason + '.' AS explanation
+  UNION ALL
+  // A rule about forklifts is not kept just because the cameras were never asked to find any.
+  WITH world WHERE world.unsought_movers <> []
+  MATCH (blind:Rule {world: $world})
+  USING INDEX blind:Rule(world, name)
+  WHERE blind.name IS NOT NULL AND blind.in_force
+  WITH blind, head([selector IN [(blind)-[:ALL_OF|ANY_OF|WHERE*2..3]->(test) | test] + blind
+    WHERE selector.labels = [] AND all(term IN selector.terms WHERE term IN world.unsought_movers) | selector.terms[0]]) AS unsought
+  WHERE unsought IS NOT NULL
+  RETURN blind.name AS rule, 'unknown' AS outcome, [] AS entities, null AS measured,
+    'Cannot tell whether ' + blind.name + ' is kept: no camera has looked for "' + unsought + '".' AS explanation
 }
 WITH rule, outcome, entities, measured, explanation ORDER BY outcome DESC, rule, entities

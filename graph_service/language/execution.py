@@ -16,6 +16,7 @@ from graph_service.language.units import unit_of
 from graph_service.language.wording import some, time_text
 
 _ON_THE_LINE_DEG = 3.0
+_FINE_M, _FINE_SHARE = 0.25, 0.1
 _OFF_THE_FLOOR_M = 0.12
 
 
@@ -151,6 +152,9 @@ def _distance(inquiry: Inquiry, question: p.Distance) -> Result:
         inquiry.measurements.append(f"{one.id} is {gap:.2f} m from {other.id}, surface to surface")
     if points := [each.id for each in (one, other) if inquiry.unstated_reach_m(each)]:
         inquiry.note(f"No size is recorded for {some(points)}, so the true gap is less.", 0.7)
+    if doubt_m := (one.entity.uncertainty or 0) + (other.entity.uncertainty or 0):
+        is_rough = doubt_m > max(_FINE_M, _FINE_SHARE * gap)
+        inquiry.note(f"Their positions are uncertain, so this may be out by {doubt_m:.2g} m.", 0.7 if is_rough else 1.0)
     inquiry.entities += [one.id, other.id]
     return Result(gap, "m")
 

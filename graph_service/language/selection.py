@@ -94,6 +94,10 @@ def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
             inquiry.note(f'"{word}" is taken to mean {some(named)}.', 0.9 if endings else 0.6)
         elif not named and term_of(word) not in labels.terms:
             raise NotUnderstood(f'nothing here is called "{word}"')
+        elif (
+            not named and (sought := inquiry.surroundings.catalogue.record.sought_terms) and term_of(word) not in sought
+        ):
+            raise CannotTell(f'nothing is recorded as "{word}", and no camera has looked for one')
         elif (endings and not select.one) or (others and not named):
             inquiry.note(f'"{word}" is not taken to include {some(endings or others)}.', 0.7)
         found += named

@@ -77,6 +77,7 @@ class CameraWriter:
             moment.observations(), session, hold_us, layout_us=time_us if moment.time_us is None else None,
             records_unchanged=True, whole_look=None if self._is_video else coverage,
         )  # fmt: skip
+        _note_sought(world, coverage.labels if coverage else ())
         written = write_batch(transaction, world, batch)
         if moment.time_us is not None and (world.clock_us is None or time_us > world.clock_us):
             # A frame with nobody in it still says that time has passed.
@@ -101,6 +102,14 @@ class CameraWriter:
             "writes/source_heard", world=world.name, session=session, now_us=wall_clock_us(), starts_watch=True,
             silence_us=max(round(live.USUAL_SILENCE_S * US_PER_S), 2 * hold_us), labels=view.labels, lag_us=None,
         )  # fmt: skip
+
+
+def _note_sought(world: WorldRecord, labels: Sequence[str]) -> None:
+    """So that finding no forklift, where none was looked for, is not taken to mean that there is none."""
+    meaning = world.vocabulary.meaning
+    if sought := {*world.sought_terms, *(term for label in labels for term in meaning(label).terms)}:
+        world.sought_terms = sorted(sought)
+        world.unsought_movers = [each for each in world.vocabulary.terms if meaning(each).moves and each not in sought]
 
 
 def coverage_of(views: Sequence[View]) -> Detected | None:

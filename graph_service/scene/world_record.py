@@ -50,6 +50,10 @@ class WorldRecord:
     vocabulary_release: str | None = None
     last_moment_us: int | None = None
     """The newest time at which a still thing was sighted or laid out."""
+    sought_terms: list[str] = field(default_factory=list)
+    """The words for all that a detector has looked for here."""
+    unsought_movers: list[str] = field(default_factory=list)
+    """Once one has, the words for the moving things that none has looked for."""
     has_zones: bool = False
     rules_serial: int | None = None
     """Changes whenever the rules, or the labels they name, do. None while there are no rules."""

@@ -64,4 +64,8 @@ def lifted_rows(reading: Reading, camera: Camera, boxes: Sequence[Boxed]) -> Ite
             figures = (*lifted.centre, *lifted.size, lifted.yaw_deg, lifted.uncertainty)
             names = (*POSITION, *SIZE, "yaw_deg", "uncertainty")
             cells = {name: round(figure, 4) for name, figure in zip(names, figures, strict=True)}
-            yield Row(each.place, each.number, {"label": each.label, **cells, **score, **each.cells})
+            yield Row(
+                each.place,
+                each.number,
+                {"label": each.label, "lifted_by": lifted.means, **cells, **score, **each.cells},
+            )

@@ -74,7 +74,7 @@ class Camera:
 
     def back_project(self, pixels: ArrayLike, depths_m: ArrayLike) -> Array:
         """The points in the world. A depth is measured along the camera's axis, not along the ray."""
-        return (self.rays(pixels) * np.asarray(depths_m, dtype=float)[..., None]) @ self.rotation.T + self.position
+        return transformed(self.world_from_camera, self.rays(pixels) * np.asarray(depths_m, dtype=float)[..., None])
 
     def project(self, points: ArrayLike) -> tuple[Array, Array]:
         """The pixels and depths of points in the world. The pixel is NaN for a point that the lens cannot show."""
@@ -131,7 +131,7 @@ def pose_of(position: ArrayLike, *, yaw_deg: float = 0, pitch_deg: float = 0, ro
 
 
 def transformed(transform: Array, points: ArrayLike) -> Array:
-    return np.asarray(points, dtype=float) @ transform[:3, :3].T + transform[:3, 3]
+    return np.asarray(np.asarray(points, dtype=float) @ transform[:3, :3].T + transform[:3, 3])
 
 
 def nearest_rotation(matrix: Array) -> Array:

@@ -108,7 +108,8 @@ class Search:
         found: list[list[Detection]] = [[] for _ in images]
         # The open labels come first, so that a forklift is not also the truck that DETR takes it for.
         if self._open or self._fixed_model is None:
-            for label in self._open or [None]:
+            asked: Sequence[str | None] = self._open
+            for label in asked or [None]:
                 for row, more in zip(found, _ask_florence(self._florence(), images, label), strict=True):
                     row += more
         if self._fixed_model and self._fixed:

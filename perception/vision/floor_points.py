@@ -44,7 +44,8 @@ def calibrated(lens: Camera, pixels: Array, places: Array, *, find_focal: bool, 
     if camera.position[2] <= 0:
         raise UnreadableInput(f"{where}: these put the camera under the floor. Seen from above, y is to the left of x.")
     noise_px = max(_CLICK_PX, math.sqrt(2 * fit.cost / max(len(fit.fun) - len(fit.x), 1)))
-    doubts = noise_px * np.sqrt(np.abs(np.diag(np.linalg.inv(fit.jac.T @ fit.jac + 1e-9 * np.eye(len(fit.x))))))
+    slopes = np.asarray(fit.jac, dtype=float)
+    doubts = noise_px * np.sqrt(np.abs(np.diag(np.linalg.inv(slopes.T @ slopes + 1e-9 * np.eye(len(fit.x))))))
     if find_focal and doubts[6] > _MOST_FOCAL_DOUBT:
         raise UnreadableInput(f"{where}: these do not settle the focal length. Give fx, or points further apart.")
     pose = camera.world_from_camera.copy()

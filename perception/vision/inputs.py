@@ -32,7 +32,7 @@ class Input(NamedTuple):
 
     def posed_camera(self) -> Camera | None:
         if self.mount is None or self.pose is None:
-            return self.mount and self.mount.camera
+            return self.mount.camera if self.mount else None
         with open_text(self.pose) as file:
             return self.mount.posed(re.findall(r"[^\s,;\[\]]+", file.read(_LONGEST_POSE)), str(self.pose))
 
@@ -54,8 +54,9 @@ def inputs_of(
     for path in files:
         try:
             mount = _mount_of(path, mounts)
-            patterns = (mount.pose, mount.depth, mount.lidar) if mount else ()
-            found[path] = each = Input(path, mount, *(companion(path, name) if name else None for name in patterns))
+            patterns = (mount.pose, mount.depth, mount.lidar) if mount else (None, None, None)
+            pose, depth, lidar = (companion(path, name) if name else None for name in patterns)
+            found[path] = each = Input(path, mount, pose, depth, lidar)
             if each.is_moving_picture and any(patterns):
                 raise UnreadableInput(f"{path}: depth, lidar and pose files go with images, not video. Remove them.")
         except UnreadableInput as error:

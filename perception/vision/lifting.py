@@ -161,7 +161,7 @@ class _Fits:
         self._camera, self._priors, self._roundness = camera, priors, drawing.roundness
         self._usual = np.array([prior.size for prior in priors])
         normals, angles = _edges(camera, boxes, drawing)
-        self.is_valid = np.isfinite(normals).all(axis=(1, 2, 3))
+        self.is_valid = np.asarray(np.isfinite(normals).all(axis=(1, 2, 3)))
         edges = self._touching(np.nan_to_num(normals, nan=0.5))
         known, told, chances = self._beliefs()
         is_measured = np.array([surface is not None for surface in surfaces])[:, None, None]
@@ -256,7 +256,7 @@ def _edges(camera: Camera, boxes: Array, drawing: Drawing) -> tuple[Array, Array
     width, height = camera.size or (np.inf, np.inf)
     margin = max(2.0, _BORDER_SHARE * max(camera.size or (0,)))
     # A tracker's box that runs well past the border is whole; one that stops at it is cut off.
-    is_cut = (np.abs(boxes - (0, 0, width, height)) <= margin)[:, None]
+    is_cut = np.abs(boxes[:, None] - (0, 0, width, height)) <= margin
     hidden = np.array([(each.hidden_aside / 2, 0, each.hidden_aside / 2, each.hidden_below) for each in _ACCOUNTS])
     unseen = np.maximum(is_cut, hidden) * extents
     doubts_px = np.sqrt(drawing.edge_px**2 + (drawing.edge_share * extents) ** 2 + (0.4 * unseen) ** 2)

@@ -20,6 +20,7 @@ from perception.vision.knowledge import Knowledge
 from perception.vision.lifting import DETECTED, Lifted, Surface, lift_boxes
 from perception.vision.models import ModelUnavailable, Stopwatch
 from perception.vision.pictures import Picture, refuse_future
+from perception.vision.replies import Model
 from perception.vision.surfaces import surface_of
 
 DESCRIBE_EVERY_US = 10_000_000
@@ -60,7 +61,7 @@ class Observer:
     refuse: Callable[[str, str], object]
     """Told the name of a picture that is left out, and why."""
     knowledge: Knowledge = field(default_factory=Knowledge)
-    model: describing.Model | None = None
+    model: Model | None = None
     is_open_to_more: bool = True
     """The model may add to the labels that are looked for."""
     use_masks: bool = True

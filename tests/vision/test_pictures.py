@@ -128,6 +128,16 @@ def test_rules_and_answers_use_the_uncertainty(world, photo):
     assert (len(world.check().violations), len(world.check().unknown)) == (0, 1)
     sure, unsure = (world.ask(f"How many people are within {limit} m of the chair?") for limit in (6, 2.7))
     assert (sure.answer, sure.confidence > 0.9, unsure.confidence < 0.8) == (1, True, True)
+    assert world.ask("How far is the person from the chair?").confidence < 0.8
+
+
+def test_what_was_not_looked_for_is_neither_absent_nor_safe(world, photo):
+    world.add_rules([{"name": "clear", "every": "person", "must": {"keep": "3 m", "from": "forklift"}}])
+    world.perceive(photo(ANN), camera=CAMERA)
+    assert [world.ask(f"How many {label} are there?").answer for label in ("forklifts", "chairs")] == [None, 0]
+    assert ['looked for "forklift"' in each.explanation for each in world.check().unknown] == [True]
+    world.observe([{"id": "f1", "label": "forklift", "x": 30, "y": 0, "length": 2, "width": 1, "height": 2}])
+    assert world.check().unknown == []
 
 
 def test_two_cameras_see_one_entity_and_place_it_better_than_either(new_world, photo):

@@ -39,11 +39,12 @@ def florence(folder, image, label, box):
     processor = hf.Florence2Processor(resizing, tokenizer, post_processor_config=tasks)
     small = {"layers": 1, "attention_heads": 1, "ffn_dim": 32}
     text = {f"{side}_{key}": value for side in ("encoder", "decoder") for key, value in small.items()}
-    config = hf.Florence2Config(
-        text_config=text | {"model_type": "bart", "d_model": 32, "vocab_size": len(tokenizer), "max_position_embeddings": 32},
-        vision_config={"depths": [1] * 4, "embed_dim": [4] * 4, "num_heads": [1] * 4, "num_groups": [1] * 4, "projection_dim": 32},
-        image_token_id=tokenizer.image_token_id,
-    )  # fmt: skip
+    text |= {"model_type": "bart", "d_model": 32, "vocab_size": len(tokenizer), "max_position_embeddings": 32}
+    vision = dict.fromkeys(("depths", "num_heads", "num_groups"), (1,) * 4) | {
+        "embed_dim": [4] * 4,
+        "projection_dim": 32,
+    }
+    config = hf.Florence2Config(text_config=text, vision_config=vision, image_token_id=tokenizer.image_token_id)
     torch.manual_seed(0)
     model = hf.Florence2ForConditionalGeneration(config).eval()
     asked = processor(text=[f"<OPEN_VOCABULARY_DETECTION>{label}"], images=[image], return_tensors="pt")
