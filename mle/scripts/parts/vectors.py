@@ -1,0 +1,33 @@
+"""Learning from one vector a row, such as an embedding."""
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
+
+from mle.scripts.parts.contract import PREPARED, SEED, Array, class_count, places_of, read_train_and_test, submit
+from mle.scripts.parts.kernels import gaussian_process, support_vectors
+from mle.scripts.parts.linear import linear_model
+
+
+def save_vectors(vectors: Array) -> None:
+    vectors = StandardScaler().fit_transform(np.nan_to_num(vectors.astype(np.float32)))
+    if min(vectors.shape) > 400:
+        vectors = PCA(384, random_state=SEED).fit_transform(vectors)
+    np.save(PREPARED / "vectors.npy", vectors)
+
+
+def learn_from_vectors() -> None:
+    train, test = read_train_and_test()
+    vectors = np.load(PREPARED / "vectors.npy").astype(float)
+    x, x_test = vectors[places_of(train)], vectors[places_of(test)]
+
+    def learn(y: Array, seconds: float) -> Array:
+        linear = linear_model(x, y, x_test)
+        if len(y) > 8000 or class_count(y) > 20:
+            return linear
+        if class_count(y):
+            return np.asarray(0.25 * linear + 0.75 * support_vectors(x, y, x_test, (3, 10)))
+        scale = np.sqrt(x.var(axis=0).sum()) + 1e-12
+        return np.asarray((linear + gaussian_process(x / scale, y, x_test / scale, noise=0.1)) / 2)
+
+    submit(train, test, learn)
