@@ -51,4 +51,6 @@ def failure_of(execution: Execution, seconds: float) -> Failure:
         return Failure("memory", "It ran out of memory.", output)
     raised = _RAISED.findall(output)
     message = raised[-1][:500] if raised else f"It ended with exit code {execution.exit_code}."
-    return Failure(next((kind for kind, signs in _KINDS.items() if re.search(signs, message)), "other"), message, output)
+    return Failure(
+        next((kind for kind, signs in _KINDS.items() if re.search(signs, message)), "other"), message, output
+    )

@@ -69,7 +69,9 @@ def _for_text(study: Study, networks: bool, gpu: bool) -> list[Strategy]:
     if gpu:
         tuning = Strategy("text_finetune", ({"RATE": 2e-5, "EPOCHS": 4},), {}, "FacebookAI/roberta-base", True, 0.7)
         strategies.append(tuning)
-    letters = sum(study.table[name].astype(str).str.len().clip(upper=5000).sum() for name in study.brief["text_columns"])
+    letters = sum(
+        study.table[name].astype(str).str.len().clip(upper=5000).sum() for name in study.brief["text_columns"]
+    )
     if study.task.problem != "regression" and len(study.columns) <= 20 and letters < 15e6:
         strategies.append(Strategy("text_stack", share=0.95))
     if networks:

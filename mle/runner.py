@@ -98,7 +98,8 @@ class Runner:
         def prepare() -> None:
             seconds = 0.8 * (until - self._clock.spent)
             with self._sit(program, self.study.unlabelled_sitting, seconds, self.cores, told, stop) as folder:
-                (folder / "prepared").mkdir(exist_ok=True)
+                if (folder / "prepared").is_symlink() or not (folder / "prepared").is_dir():
+                    raise Failure("preparing", "Given --prepare, it made no folder called prepared.")
                 (folder / "prepared").rename(shared)
             told["prepared"] = str(shared)
 
@@ -135,7 +136,13 @@ class Runner:
 
     @contextmanager
     def _sit(
-        self, program: Program, sitting: Sitting, seconds: float, threads: int, told: dict[str, Any], stop: threading.Event
+        self,
+        program: Program,
+        sitting: Sitting,
+        seconds: float,
+        threads: int,
+        told: dict[str, Any],
+        stop: threading.Event,
     ) -> Iterator[Path]:
         """Gives the folder that the script ran in, and then removes it: nothing passes from one fold to the next."""
         until, inputs = self._clock.spent + seconds, self._scratch / "inputs" / sitting.name
@@ -155,7 +162,8 @@ class Runner:
                 folder=folder,
                 readable=[*readable, Path(told["prepared"])] if "prepared" in told else readable,
                 seconds=seconds,
-                variables=dict.fromkeys(_THREAD_SETTINGS, str(threads)) | {"PYTHONHASHSEED": "0", "HF_HUB_OFFLINE": "1"},
+                variables=dict.fromkeys(_THREAD_SETTINGS, str(threads))
+                | {"PYTHONHASHSEED": "0", "HF_HUB_OFFLINE": "1"},
                 gpu=program.gpu,
                 cancelled=stop,
             )

@@ -166,7 +166,10 @@ class Study:
         task, features = self.task, list(self.safeguards.features)
         table = pd.concat([task.train[features], task.test[features]], ignore_index=True)
         for number, column in enumerate(name for name in task.media_columns if name in features):
-            table[column] = [self._renamed(path, f"{place}-{number}") for path, place in zip(table[column], self._places, strict=True)]
+            table[column] = [
+                self._renamed(path, f"{place}-{number}")
+                for path, place in zip(table[column], self._places, strict=True)
+            ]
         if task.id in features and task.id not in task.media_columns and table[task.id].is_unique:
             if pd.api.types.is_datetime64_any_dtype(table[task.id]):
                 # As text, since pandas writes a column of midnights without the time.
@@ -198,7 +201,9 @@ class Study:
         candidates = [name for name in features if name not in (time, self.id) and known[name].dtype.kind != "f"]
         keys: list[str] = []
         while known.duplicated([time, *keys]).mean() > 0.01:
-            lengths = {name: len(known) / known.groupby([*keys, name], dropna=False).ngroups for name in candidates[:30]}
+            lengths = {
+                name: len(known) / known.groupby([*keys, name], dropna=False).ngroups for name in candidates[:30]
+            }
             usable = [name for name, length in lengths.items() if length >= 6 and name not in keys]
             if not usable or len(keys) == 4:
                 return None

@@ -53,7 +53,12 @@ def prepare(rows: pd.DataFrame) -> None:
     }
     for name, counts in views.items():
         sparse.save_npz(PREPARED / f"{name}.npz", tfidf(counts), compressed=False)
-    sequences: dict[str, Any] = {"letters": (texts, 6), "spelling": (texts, 4), "words": (lowered, 2), "shapes": (shapes, 3)}
+    sequences: dict[str, Any] = {
+        "letters": (texts, 6),
+        "spelling": (texts, 4),
+        "words": (lowered, 2),
+        "shapes": (shapes, 3),
+    }
     for name, (documents, order) in sequences.items():
         np.savez(PREPARED / f"model of {name}.npz", allow_pickle=False, **index_ngrams(documents, order))
     np.save(PREPARED / "style.npy", [style(text, words) for text, words in zip(texts, sentences, strict=True)])

@@ -25,7 +25,9 @@ def date_features(name: str, when: pd.Series) -> Features:
 def prose_features(name: str, texts: pd.Series) -> Features:
     texts = texts.fillna("").astype(str)
     yield f"{name} length", texts.str.len()
-    words = TfidfVectorizer(max_features=30_000, sublinear_tf=True, token_pattern=r"\w+|[^\w\s]|^$").fit_transform(texts)
+    words = TfidfVectorizer(max_features=30_000, sublinear_tf=True, token_pattern=r"\w+|[^\w\s]|^$").fit_transform(
+        texts
+    )
     if words.shape[1] > 32:
         words = TruncatedSVD(32, random_state=SEED).fit_transform(words)
     else:
