@@ -50,7 +50,7 @@ def run(
     cancelled: threading.Event | None = None,
     spent_s: float = 0.0,
 ) -> Result:
-    """Writes the submission to `out`, and the out-of-fold predictions beside it. Raises BadTask, NoResult or Stopped."""
+    """Writes the submission to `out`, and out-of-fold predictions beside it. Raises BadTask, NoResult or Stopped."""
     check_options(options, out)
     clock, own_script = Clock(options.minutes * 60, spent_s, cancelled), _read_script(options.script)
 

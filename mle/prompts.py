@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from mle.failures import Failure
 from mle.study import Study
 
-_CONTRACT = """You write Python scripts for a machine-learning task. A script is run once for each fold, with no network.
+_CONTRACT = """You write Python scripts for a machine-learning task. Each is run once a fold, with no network.
 - It reads input/train.csv (id, features, targets) and input/test.csv (id, features). Cells of media columns are paths.
 - input/task.json has the task as below, and `seconds` and `threads`, which the run may use.
 - It writes submission.csv in its working folder, shaped like input/sample_submission.csv: the id, then a number for a
@@ -54,7 +54,7 @@ def system_prompt(study: Study, libraries: Mapping[str, str]) -> str:
 
 def to_write(scores: Sequence[str], seconds: float) -> str:
     return (
-        f"{_so_far(scores)}Write the strongest script that you can, using what you know of this field for its features. "
+        f"{_so_far(scores)}Write the strongest script that you can, with features that suit this field. "
         f"One run must take under {seconds:.0f} s. Reply with the whole script in one ```python block."
     )
 
@@ -70,7 +70,7 @@ def to_repair(script: str, failure: Failure) -> str:
 def to_refine(script: str, scores: Sequence[str], seconds: float) -> str:
     return (
         f"{_so_far(scores)}The best script:\n```python\n{script}```\n"
-        f"Make the one change that is most likely to improve its score. One run must take under {seconds:.0f} s. {_EDITS}"
+        f"Make the change most likely to improve its score. One run must take under {seconds:.0f} s. {_EDITS}"
     )
 
 

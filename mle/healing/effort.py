@@ -4,7 +4,8 @@ import re
 
 from mle.healing.source import Case
 
-_ROUNDS = r"(?i)\b(n_estimators|num_boost_round|iterations|max_iter|n_iter|(?:num_|n_)?epochs|n_trials)(\"?\s*[=:]\s*)(\d+(?:_\d+)*)\b"
+_COUNTS = "n_estimators|num_boost_round|iterations|max_iter|n_iter|(?:num_|n_)?epochs|n_trials"
+_ROUNDS = rf"(?i)\b({_COUNTS})(\"?\s*[=:]\s*)(\d+(?:_\d+)*)\b"
 
 
 def use_cpu(case: Case) -> str | None:

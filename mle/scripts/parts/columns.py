@@ -28,11 +28,8 @@ def prose_features(name: str, texts: pd.Series) -> Features:
     words = TfidfVectorizer(max_features=30_000, sublinear_tf=True, token_pattern=r"\w+|[^\w\s]|^$").fit_transform(
         texts
     )
-    if words.shape[1] > 32:
-        words = TruncatedSVD(32, random_state=SEED).fit_transform(words)
-    else:
-        words = words.toarray()
-    for number, topic in enumerate(words.T):
+    topics = TruncatedSVD(32, random_state=SEED).fit_transform(words) if words.shape[1] > 32 else words.toarray()
+    for number, topic in enumerate(topics.T):
         yield f"{name} topic {number}", pd.Series(topic)
 
 
