@@ -85,6 +85,10 @@ def _for_images(study: Study, networks: bool, gpu: bool) -> list[Strategy]:
     strategies = [Strategy("image_patches", moves, {"SIDE": int(np.clip(native, 16, 32))})]
     if not networks:
         return strategies
+    if native <= 100:
+        moves = ({"MIRROR": True, "EPOCHS": 24}, {"WIDTH": 32})
+        small = {"SIDE": int(np.clip(native, 16, 64 if gpu else 32))}
+        strategies.append(Strategy("image_network", moves, small, gpu=gpu, share=0.6))
     side = int(np.clip(2.5 * native, 56, 224))
     if not gpu:
         # A core gets through about 1,000 tokens a second, and this may have a quarter of the run on two.

@@ -23,9 +23,11 @@ def has_gpu() -> bool:
 def fetch(name: str, revision: str | None = None) -> Path:
     """A folder named for the model's commit. Raises OSError."""
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     wanted = ["config.json", "model.safetensors", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt"]
-    return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
+    with disable_progress_bars():
+        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
 
 
 def cache_folder(weights: Path) -> Path:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,6 @@ class Runner:
                     self.quickest = min(self.quickest or math.inf, self._clock.spent - began)
             return self._gathered(folder)
         except Failure as failure:
-            self._clock.raise_if_cancelled()
             # A resumed run may have more time.
             if failure.kind != "timeout":
                 with written_whole(folder / "failure.json") as path:
@@ -112,27 +112,42 @@ class Runner:
             with written_whole(kept / f"{sitting.name}.npy") as path:
                 np.save(path, predicted.astype(str) if predicted.dtype == object else predicted)
 
-        pool = ThreadPoolExecutor(workers)
         try:
             if re.search(r"""["']--prepare["']""", program.script):
                 self._say(f"{label}: preparing features")
-                self._await({pool.submit(prepare)}, lambda left: None)
-            running = {pool.submit(predict, place) for place in range(len(sittings))}
-            total = len(self.study.sittings)
-            self._await(running, lambda left: self._say(f"{label}: {total - left} of {total} fits done"))
+                self._side_by_side([prepare], 1, stop, label=None)
+            self._side_by_side([partial(predict, place) for place in range(len(sittings))], workers, stop, label)
         finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
             shutil.rmtree(shared, ignore_errors=True)
 
-    def _await(self, running: set[Any], on_done: Callable[[int], None]) -> None:
-        while running:
+    def _side_by_side(
+        self, jobs: Sequence[Callable[[], None]], workers: int, stop: threading.Event, label: str | None
+    ) -> None:
+        """The first error stops the other jobs, and is the one raised."""
+        errors: list[Exception] = []
+
+        def attend(job: Callable[[], None]) -> None:
+            try:
+                job()
+            except Exception as error:
+                errors.append(error)
+                stop.set()
+
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                running = {pool.submit(attend, job) for job in jobs}
+                while running:
+                    self._clock.raise_if_cancelled()
+                    done, running = wait(running, 0.1, FIRST_COMPLETED)
+                    if done and label and not errors:
+                        total = len(self.study.sittings)
+                        self._say(f"{label}: {total - len(running)} of {total} fits done")
+            except BaseException:
+                stop.set()
+                raise
+        if errors:
             self._clock.raise_if_cancelled()
-            done, running = wait(running, 0.1, FIRST_COMPLETED)
-            for future in done:
-                future.result()
-            if done:
-                on_done(len(running))
+            raise errors[0]
 
     @contextmanager
     def _sit(
@@ -190,9 +205,9 @@ class Runner:
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Gives a path to write, which then takes the place of `path` in one step."""
-    partial = path.with_name(f".{os.getpid()}.{path.stem}.partial{'.npy' if path.suffix == '.npy' else ''}")
+    unfinished = path.with_name(f".{os.getpid()}.{path.stem}.partial{'.npy' if path.suffix == '.npy' else ''}")
     try:
-        yield partial
-        partial.replace(path)
+        yield unfinished
+        unfinished.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

@@ -81,7 +81,7 @@ def correct_column(case: Case) -> str | None:
     """Name the columns that the data has."""
     study = case.study
     known, edits = [*study.table, *study.task.targets], []
-    for name in set(re.findall(r"'([^']+)'", case.failure.message)) - set(known):
+    for name in sorted(set(re.findall(r"'(?:Column not found: )?([^']+)'", case.failure.message)) - set(known)):
         usual = {"id": study.id, "target": study.task.targets[0], "label": study.task.targets[0]}
         # A column that the data has and scripts are not given must not be taken for a misspelling of another.
         meant = None if name in study.task.train else nearest(name, known, cutoff=0.8) or usual.get(name.lower())

@@ -6,7 +6,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from mle.scripts.parts.contract import SEED, TASK, Array, read_train_and_test
-from mle.scripts.parts.finetuning import OUTPUTS, finetune_and_submit
+from mle.scripts.parts.finetuning import OUTPUTS, train_and_submit
 from mle.scripts.parts.ngrams import texts_of
 
 MODEL = "FacebookAI/roberta-base"
@@ -28,7 +28,7 @@ def main() -> None:
         tokens = tokenizer(chosen, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")
         return model(**tokens.to(TASK["device"])).logits
 
-    finetune_and_submit(model, forward, train, test, epochs=EPOCHS, batch=BATCH_SIZE, rate=RATE)
+    train_and_submit(model, forward, train, test, epochs=EPOCHS, batch=BATCH_SIZE, rate=RATE)
 
 
 if __name__ == "__main__":

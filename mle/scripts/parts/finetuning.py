@@ -30,7 +30,7 @@ def targets_and_loss(train: pd.DataFrame) -> tuple[Any, Any, Callable[[Any], Arr
     return labels, torch.nn.BCEWithLogitsLoss(), lambda outputs: outputs.sigmoid().numpy()
 
 
-def finetune_and_submit(
+def train_and_submit(
     model: Any, forward: Forward, train: pd.DataFrame, test: pd.DataFrame, *, epochs: int, batch: int, rate: float
 ) -> None:
     """`forward` is given places among the training rows followed by the test rows."""
