@@ -125,7 +125,8 @@ def competition(folder, rows, targets, metric, *, test_rows=60, sample=None):
     test = rows.iloc[-test_rows:].reset_index(drop=True)
     rows.iloc[:-test_rows].to_csv(public / "train.csv", index=False)
     test.drop(columns=targets).to_csv(public / "test.csv", index=False)
-    test[["id"]].assign(**dict.fromkeys(sample or targets, 0)).to_csv(public / "sample_submission.csv", index=False)
+    filler = dict.fromkeys(sample, 0) if sample else rows[targets].iloc[0].to_dict()
+    test[["id"]].assign(**filler).to_csv(public / "sample_submission.csv", index=False)
     test[["id", *targets]].to_csv(private / "answers.csv", index=False)
     return Competition(folder, read_task(folder, folder / "unpacked", metric=metric), test)
 
