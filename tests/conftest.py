@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,7 @@ from benchmarks.harness import SHARED_DATA
 from graph_service import Database, Settings, World
 from graph_service.database.embedded import EmbeddedServer
 from tests.scripted_model import ScriptedModel
+from tests.turns import turn
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -22,16 +24,37 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """One folder for the whole run, which its workers inherit."""
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory(prefix="groundgraph-")
+        os.environ["TEST_RUN_FOLDER"] = folder.name
+        own = Settings(home=Path(folder.name).resolve() / "home", cache=Settings.from_environment().cache)
+        config.add_cleanup(folder.cleanup)
+        config.add_cleanup(EmbeddedServer(own).stop)
+        is_kept = os.environ.get("GROUNDGRAPH_TEST_HOME") or os.environ.get("GROUNDGRAPH_TEST_URI")
+        if config.getoption("numprocesses") and not is_kept:
+            # First, so that it has the usual ports and the tests that start servers never compete for them.
+            Database(own).close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    worker = getattr(item.config, "workerinput", {"workerid": "gw0", "workercount": 1})
+    alone = item.get_closest_marker("alone") is not None
+    with turn(Path(os.environ["TEST_RUN_FOLDER"]), int(worker["workerid"][2:]), worker["workercount"], alone=alone):
+        return (yield)
+
+
 @pytest.fixture(scope="session")
-def settings(tmp_path_factory):
+def settings():
     """A server for this run alone, unless GROUNDGRAPH_TEST_HOME names one to keep, or GROUNDGRAPH_TEST_URI another."""
-    kept, uri = os.environ.get("GROUNDGRAPH_TEST_HOME"), os.environ.get("GROUNDGRAPH_TEST_URI")
-    home = Path(kept) if kept else tmp_path_factory.mktemp("home")
-    password = os.environ.get("GROUNDGRAPH_TEST_PASSWORD")
-    chosen = Settings(home=home, cache=Settings.from_environment().cache, neo4j_uri=uri, neo4j_password=password)
-    yield chosen
-    if not kept and not uri:
-        EmbeddedServer(chosen).stop()
+    return Settings(
+        home=Path(os.environ.get("GROUNDGRAPH_TEST_HOME") or Path(os.environ["TEST_RUN_FOLDER"]) / "home").resolve(),
+        cache=Settings.from_environment().cache,
+        neo4j_uri=os.environ.get("GROUNDGRAPH_TEST_URI"),
+        neo4j_password=os.environ.get("GROUNDGRAPH_TEST_PASSWORD"),
+    )
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,8 @@ def graph_of(world):
 
 
 def node_count(database):
-    return database.run_own_cypher("MATCH (node) RETURN count(node)", {}, may_write=False)[0][0]
+    """But for answers, which an earlier test may still be storing."""
+    return database.run_own_cypher("MATCH (node:!Answer&!Step) RETURN count(node)", {}, may_write=False)[0][0]
 
 
 @pytest.fixture(scope="module")
@@ -185,6 +186,7 @@ def test_an_unknown_world_leaves_no_file(world, tmp_path):
         (lambda lines: lines[2]["edges"][0].__setitem__(0, 2**60), "belongs to nothing"),
     ],
 )
+@pytest.mark.alone
 def test_a_newer_or_altered_file_is_refused_and_leaves_nothing(file, world, tmp_path, change, message):
     before = node_count(world.database)
     with pytest.raises(BadInput, match=f"altered.backup: .*{message}"):

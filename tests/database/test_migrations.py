@@ -6,6 +6,7 @@ from graph_service.resources import SCHEMA
 from tests.scene.rows import box, present
 
 NEWEST = len(list((SCHEMA / "migrations").glob("*.cypher")))
+pytestmark = pytest.mark.alone
 
 
 @pytest.fixture

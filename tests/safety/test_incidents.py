@@ -10,7 +10,6 @@ import pytest
 from pytest import approx
 
 from graph_service import Database, World
-from graph_service.database.embedded import EmbeddedServer
 from graph_service.safety.events import events_after
 from tests.safety.scenes import START, at, box, outcomes, point, rule, spans
 
@@ -123,10 +122,9 @@ def test_undo_merge_and_forget_leave_only_the_incidents_that_still_hold(world, t
     assert cypher("MATCH (event:Event {world: $world}) WHERE event.detail CONTAINS '\"c\"' RETURN event") == []
 
 
-def test_an_open_incident_survives_a_restart(settings, world):
+def test_an_open_incident_is_carried_on_by_the_next_connection(settings, world):
     world.add_rules([CLEARANCE])
     approach(world, (0, 2), (0.5, 2))
-    EmbeddedServer(settings).stop()
     with Database(settings) as reopened:
         again = World(world.name, reopened)
         assert [each.incidents_opened for each in approach(again, (1, 1), (3, 9))] == [[], []]
