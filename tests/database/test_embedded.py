@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, LiteralString
@@ -154,9 +155,10 @@ def test_load_csv_reads_no_file_and_no_url(server, tmp_path):
 def test_a_killed_server_comes_back_on_the_same_ports_with_its_data(server):
     address = server.ensure_running()
     query(address, "CREATE (:Kept {number: 7})")
-    killed = server.pid()
-    psutil.Process(killed).kill()
-    wait_until(lambda: not psutil.pid_exists(killed) or psutil.Process(killed).num_threads() == 1)
+    killed = psutil.Process(server.pid())
+    killed.kill()
+    with suppress(psutil.NoSuchProcess):
+        wait_until(lambda: killed.num_threads() <= 1)
 
     assert server.address() is None
     assert server.ensure_running() == address
