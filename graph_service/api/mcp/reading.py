@@ -7,6 +7,7 @@ from pydantic import Field
 from graph_service.api.mcp.results import MAX_ITEMS, Result, result
 from graph_service.api.mcp.session import At, Id, Instant, Label, Limit, WorldName, Worlds
 from graph_service.errors import BadInput
+from graph_service.scene.history import MAX_WAYPOINTS
 from graph_service.tasks.scratch import PREFIX
 from graph_service.world import World
 
@@ -176,7 +177,7 @@ class Reading:
             stays=path.stays,
             total_waypoints=len(points),
             waypoints=kept,
-            newest_actions=chosen.actions(id=id, limit=limit + 1),
+            newest_actions=chosen.actions(id=id, limit=MAX_WAYPOINTS),
             truncated=path.truncated or len(kept) < len(points),
         )
 
