@@ -5,9 +5,11 @@ python -m benchmarks.perception [boxes|tracking|kitti|nuscenes|kitchen|poses|tim
 
 import json
 import math
+import shutil
 import sys
 from collections import Counter, defaultdict
 from itertools import combinations
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -213,7 +215,17 @@ def kitchen(new_world):
     show(f"7-Scenes, {seen.pictures} frames: chairs; the nearest two centres", f"{len(chairs)}; {apart:.2f} m apart")
 
 
-def poses(_):
+def poses(new_world):
+    moving = kitti_camera(1)[0] | {"moving": True}
+    seen = new_world().perceive(IMAGES / "kitti_0001", camera=moving, describe=False)
+    latitudes, longitudes = np.radians(np.loadtxt(KITTI / "oxts" / "0001.txt")[[10, 20], :2].T)
+    driven_m = 6_378_137 * math.hypot(np.ptp(latitudes), np.ptp(longitudes) * math.cos(latitudes[0]))
+    found_m = math.dist(seen.cameras[0].coverage["camera"]["position"], KITTI_EYE)
+    show(
+        f"KITTI poses from {seen.pictures} images alone: distance found, and by GPS",
+        f"{found_m:.1f} m, {driven_m:.1f} m",
+    )
+
     paths = sorted(KITCHEN.glob("*.color.jpg"))
     true = [np.loadtxt(str(path).replace("color.jpg", "pose.txt")) for path in paths]
     first = parse_mounts(KITCHEN_LENS | {"world_from_camera": true[0], "up": "auto"}, "7-Scenes")[0].camera
@@ -227,17 +239,21 @@ def poses(_):
 
 
 def time(new_world):
-    images, camera = sorted((IMAGES / "kitti_0001").iterdir()), kitti_camera(1)[0]
-    for _ in range(2):  # the first loads the model, and has Neo4j plan its queries
-        seen = new_world().perceive(*images, camera=camera, describe=False)
-    own, model = (1000 * seconds / seen.pictures for seconds in (seen.own_seconds, seen.model_seconds))
-    show("An image, from file to committed: our work; DETR's", f"{own:.0f} ms; {model:.0f} ms ({own / model:.1%})")
+    camera = kitti_camera(1)[0]
+    with TemporaryDirectory() as folder:
+        for number, image in enumerate(sorted((IMAGES / "kitti_0001").iterdir()) * 4):
+            shutil.copy(image, f"{folder}/{number}.png")
+        for _ in range(2):  # the first loads the model, and has Neo4j plan its queries
+            seen = new_world().perceive(folder, camera=camera, describe=False)
+    show("An image: DETR", f"{1000 * seen.model_seconds / seen.pictures:.0f} ms")
+    for what, seconds in (("decoding and lifting", seen.own_seconds), ("matching and writing", seen.write_seconds)):
+        show(f"  {what}", f"{1000 * seconds / seen.pictures:.0f} ms, {seconds / seen.model_seconds:.1%} of that")
 
 
 def run(database, names):
     for part in (boxes, tracking, kitti, nuscenes, kitchen, poses, time):
         if not names or part.__name__ in names:
-            part(lambda: World(f"sight-{uuid4().hex[:8]}", database))
+            part(lambda: World(f"perception-{uuid4().hex[:8]}", database))
 
 
 if __name__ == "__main__":

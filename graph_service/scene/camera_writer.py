@@ -15,6 +15,7 @@ from graph_service.scene.editor import Editor
 from graph_service.scene.looks import mark_missed, record_look
 from graph_service.scene.world_record import WorldRecord
 from graph_service.scene.writer import Batch, write_batch
+from perception.observation import Observation
 from perception.vision.moments import Moment
 from perception.vision.observer import View
 
@@ -41,8 +42,8 @@ class CameraWriter:
         self._window: list[tuple[int, Detected | None]] = []
         self._has_written = False
 
-    def write(self, moment: Moment) -> list[str | None]:
-        """The entity of each thing."""
+    def write(self, moment: Moment, observations: list[Observation]) -> list[str | None]:
+        """The entity of each observation."""
         coverage, time_us = coverage_of(moment.views), moment.time_us
         look = None
         if self._is_video and time_us is not None:
@@ -52,7 +53,7 @@ class CameraWriter:
             if time_us - self._window[0][0] >= live.STREAM_LOOK_US and len(self._window) >= 3:
                 look = (self._window[0][0], self._window[len(self._window) // 2][1])
                 self._window = []
-        commit = partial(self._commit, moment, coverage, look)
+        commit = partial(self._commit, moment, observations, coverage, look)
         ids = live.commit(self._editor, self._world, commit).ids
         self._has_written = True
         return ids
@@ -62,8 +63,8 @@ class CameraWriter:
             edges.refresh_edges(self._editor, self._world)
 
     def _commit(
-        self, moment: Moment, coverage: Detected | None, window: tuple[int, Detected | None] | None,
-        transaction: Transaction, world: WorldRecord,
+        self, moment: Moment, observations: list[Observation], coverage: Detected | None,
+        window: tuple[int, Detected | None] | None, transaction: Transaction, world: WorldRecord,
     ) -> live.Committed:  # fmt: skip
         was_stale, world.changes.is_live = world.all_edges_stale, True
         kind: sessions.Kind = "stream" if self._is_video else "observe"
@@ -74,7 +75,7 @@ class CameraWriter:
         if time_us is None:
             time_us = DAWN_US if world.entity_count == 0 else wall_clock_us()
         batch = Batch(
-            moment.observations(), session, hold_us, layout_us=time_us if moment.time_us is None else None,
+            observations, session, hold_us, layout_us=time_us if moment.time_us is None else None,
             records_unchanged=True, whole_look=None if self._is_video else coverage,
         )  # fmt: skip
         _note_sought(world, coverage.labels if coverage else ())
@@ -89,7 +90,9 @@ class CameraWriter:
             look = Look(session, from_us, time_us, looked_at)
             missed = record_look(transaction, world, look)
             mark_missed(transaction, world, look, missed)
-        for view in moment.views if self._is_live else ():
+        if not self._is_live:
+            return live.Committed(written.ids, relink=False, relink_whole=False, world=world)  # left to `finish`
+        for view in moment.views:
             self._note_heard(transaction, world, view, hold_us)
         return live.linked(transaction, world, written, missed, was_stale)
 

@@ -16,6 +16,7 @@ from graph_service.scene.editor import Editor
 from graph_service.scene.vocabulary import Vocabulary, vocabulary_with
 from graph_service.scene.world_record import check_name, read_world
 from perception.times import find_timezone
+from perception.vision.models import ModelUnavailable, Stopwatch
 from perception.vision.replies import Model
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class PerceiveOptions:
     is_local: bool = False
     """The caller is this machine's user: folders, streams, and files that the camera file names may be opened."""
     preview: Path | None = None
+    with_cameras: bool = False
+    """Each camera is written too, as a point, so that distances can be measured from it."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,9 @@ class Perceived:
     refused: list[Refused] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     model_seconds: float = 0.0
+    write_seconds: float = 0.0
     own_seconds: float = 0.0
+    """All the rest: decoding, lifting, fusing and tracking."""
 
 
 def perceive(
@@ -135,8 +140,6 @@ def _mounts(camera: Path | Mapping[str, Any] | None) -> list["Mount"]:
 
 @contextmanager
 def _model_faults() -> Iterator[None]:
-    from perception.vision.models import ModelUnavailable
-
     try:
         yield
     except ModuleNotFoundError as error:
@@ -148,7 +151,7 @@ def _model_faults() -> Iterator[None]:
 class _Run:
     def __init__(self, editor: Editor, world: str, options: PerceiveOptions, stop: threading.Event) -> None:
         self._editor, self._world, self._options, self._stop = editor, world, options, stop
-        self._result = Perceived()
+        self._result, self._writing = Perceived(), Stopwatch()
         self._refused: dict[str, str] = {}
         self._ids: set[str | None] = set()
         self._covered: dict[str, Covered] = {}
@@ -199,8 +202,8 @@ class _Run:
                 self._write(frames, writer(_named(videos), every_s=options.every_s), on_frame)
         if not result.pictures and self._refused:
             raise BadInput("\n".join(self._refused.values()))
-        result.model_seconds = observer.in_models.seconds
-        result.own_seconds = time.perf_counter() - started - result.model_seconds
+        result.model_seconds, result.write_seconds = observer.in_models.seconds, self._writing.seconds
+        result.own_seconds = time.perf_counter() - started - result.model_seconds - result.write_seconds
         return self._finished(observer)
 
     def _streams(self, stated: Sequence[Path | str], mounts: list["Mount"]) -> list[tuple[str, "Mount | None"]]:
@@ -244,24 +247,27 @@ class _Run:
     ) -> None:
         from graph_service.scene.camera_writer import view_of
 
-        result = self._result
+        options, result = self._options, self._result
         try:
             for moment in moments:
                 if before_each:
                     before_each()
-                ids = writer.write(moment)
+                observations = moment.observations() + (moment.cameras() if options.with_cameras else [])
+                with self._writing.running():
+                    ids = writer.write(moment, observations)
                 self._ids.update(ids)
                 result.observations += len(ids)
                 result.pictures += len(moment.views)
                 for view in moment.views:
                     covered = self._covered.setdefault(view.camera.name, Covered(view.camera.name, 0, {}))
                     covered.pictures, covered.coverage = covered.pictures + 1, view_of(view).as_mapping()
-                if self._options.preview and len(moment.things) >= len(self._fullest.things if self._fullest else ()):
+                if options.preview and len(moment.things) >= len(self._fullest.things if self._fullest else ()):
                     self._fullest = moment
         except KeyboardInterrupt:
             writer.finish()
             raise
-        writer.finish()
+        with self._writing.running():
+            writer.finish()
 
     def _finished(self, observer: "Observer") -> Perceived:
         from perception.vision.preview import write_preview

@@ -90,7 +90,12 @@ def look(
     wanted = list(dict.fromkeys(term_of(each) for each in named if each not in in_tables))
     if untaught := dict.fromkeys(each for each in wanted if each not in labels.terms):
         worlds.extend_vocabulary(scratch.editor, scratch.name, untaught, "labels")
-    options = PerceiveOptions(wanted, timezone=timezone, most_frames=MOST_FRAMES, assume_lens=True)
+    # "The camera" is the one that took the picture.
+    options = PerceiveOptions(
+        [each for each in wanted if each != "camera"], timezone=timezone, most_frames=MOST_FRAMES, assume_lens=True,
+        with_cameras="camera" in wanted and "cameras" not in question.lower(),
+    )  # fmt: skip
+    wanted = [each for each in wanted if each != "camera" or options.with_cameras]
     try:
         perceived = perceive(
             scratch.editor, scratch.name, attached.pictures, camera=attached.camera, options=options,

@@ -148,6 +148,8 @@ class _Fields:
                 )
             if known in self.values:
                 raise UnreadableInput(f"{where}: {known} is given twice. Keep one of them.")
+            if value is None and known not in ("floor_z", "distortion"):
+                raise UnreadableInput(f"{where}: {known} has no value. Give it one, or remove it.")
             if value is not None or known == "floor_z":
                 self.values[known] = value
 

@@ -278,9 +278,8 @@ def _summary(camera: Camera, fits: _Fits, row: int, usual: UsualSize | None, sur
     shares, values = weights[likely] / weights[likely].sum(), fits.values[row][likely]
     if not fits.is_valid[row]:
         return None
-    draws = (values[:, None, :3] + _DRAWS @ np.linalg.cholesky(fits.covariances[row][likely]).swapaxes(1, 2)).reshape(
-        -1, 3
-    )
+    scatter = _DRAWS @ np.linalg.cholesky(fits.covariances[row][likely]).swapaxes(1, 2)
+    draws = (values[:, None, :3] + scatter).reshape(-1, 3)
     masses = np.repeat(shares, len(_DRAWS)) / len(_DRAWS)
     centre = masses @ draws
     # Towards the geometric median, so that an unlikely account widens the doubt and does not drag the answer.

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from perception.errors import UnreadableInput
 from perception.observation import Observation
+from perception.rows import parse_rows
+from perception.source import Source
 from perception.vision import streams, video
 from perception.vision.camera_file import Mount
 from perception.vision.fusion import fuse
@@ -42,6 +44,16 @@ class Moment(NamedTuple):
             )
             for track_id, thing in self.things
         ]
+
+    def cameras(self) -> list[Observation]:
+        """Each as a point, where it last stood."""
+        last = {view.camera.name: view.camera for view in self.views}
+        rows = [
+            {"id": name, "label": "camera", "uncertainty": camera.position_doubt_m}
+            | dict(zip("xyz", camera.position.tolist(), strict=True))
+            for name, camera in last.items()
+        ]
+        return [each._replace(time_us=self.time_us) for each in parse_rows(rows, Source())]
 
 
 def of_pictures(

@@ -22,6 +22,7 @@ from perception.vision.models import ModelUnavailable, Stopwatch
 from perception.vision.pictures import Picture, refuse_future
 from perception.vision.replies import Model
 from perception.vision.surfaces import surface_of
+from perception.vision.upright import find_level
 
 DESCRIBE_EVERY_US = 10_000_000
 
@@ -90,7 +91,7 @@ class Observer:
                 except UnreadableInput:
                     continue  # refused by name when its turn comes
             if frames:
-                self._levels[mount] = poses.find_level(frames)
+                self._levels[mount] = find_level(frames)
 
     def views(self, shots: Iterable[Shot], *, at_once: int, is_alone: bool = False) -> Iterator[View]:
         """`is_alone` says that no picture follows, so that nothing need be learnt for finding its pose."""
@@ -176,7 +177,7 @@ class Observer:
         lifted = self._lift(shot, camera, found, cloud)
         if odometer:
             depths = [each and float(camera.project(each.centre)[1]) for each in lifted]
-            seen = [poses.Seen(each.box, speed_of(each.label) > 0, at) for each, at in zip(found, depths, strict=True)]
+            seen = [poses.Seen(each.box, at) for each, at in zip(found, depths, strict=True)]
             odometer.remember(camera, cloud, seen)
         self.unplaced.update(each.label for each, place in zip(found, lifted, strict=True) if place is None)
         reach_m = mount.range_m if mount and mount.range_m else math.inf

@@ -81,6 +81,7 @@ distortion_coefficients: {rows: 1, cols: 5, data: [-0.2, 0, 0, 0, 0]}\nprojectio
     [
         (LENS | {"heigth_m": 3}, 'Did you mean "height_m"'),
         (LENS | {"height": 3}, "The camera's is `height_m`"),
+        (CAMERA | {"pitch_deg": None}, "has no value"),
         (CAMERA | {"fx": 4.2}, "Give it in pixels"),
         (CAMERA | {"height_m": "1,65"}, "with a point for decimals"),
         (CAMERA | {"world_from_camera": pose().tolist()}, "Keep one"),

@@ -1,3 +1,4 @@
+import json
 import math
 import struct
 import zlib
@@ -138,6 +139,12 @@ def test_what_was_not_looked_for_is_neither_absent_nor_safe(world, photo):
     assert ['looked for "forklift"' in each.explanation for each in world.check().unknown] == [True]
     world.observe([{"id": "f1", "label": "forklift", "x": 30, "y": 0, "length": 2, "width": 1, "height": 2}])
     assert world.check().unknown == []
+
+
+def test_a_question_about_a_picture_can_measure_from_its_camera(world, photo, tmp_path):
+    (tmp_path / "camera.yaml").write_text(json.dumps(CAMERA))
+    files = [photo(ANN, Thing("person", 13, -2)), tmp_path / "camera.yaml"]
+    assert world.ask("How many people are within 10 m of the camera in this image?", attachments=files).answer == 1
 
 
 def test_two_cameras_see_one_entity_and_place_it_better_than_either(new_world, photo):
