@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0.dev0"
-__all__ = ["BadInput", "Database", "GroundgraphError", "NotFound", "Settings", "Unavailable", "World"]
+__all__ = ["BadInput", "Competitions", "Database", "GroundgraphError", "NotFound", "Settings", "Unavailable", "World"]
 
 if TYPE_CHECKING:
+    from graph_service.competitions import Competitions
     from graph_service.database.connection import Database
     from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
     from graph_service.settings import Settings
@@ -17,5 +18,5 @@ def __getattr__(name: str) -> object:
     # On first use, so that `groundgraph --help` and `stop` do not wait for the driver.
     if name not in __all__:
         raise AttributeError(name)
-    module = {"World": "world", "Database": "database.connection", "Settings": "settings"}.get(name, "errors")
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    modules = {"World": "world", "Competitions": "competitions", "Database": "database.connection", "Settings": "settings"}
+    return getattr(import_module(f"{__name__}.{modules.get(name, 'errors')}"), name)

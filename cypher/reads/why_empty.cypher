@@ -5,16 +5,20 @@ WITH home, [key IN ['id', 'a', 'b'] WHERE key IN keys($arguments) | $arguments[k
     // include at_us
   END AS asked_us
 CALL (home, ids, asked_us) {
-  UNWIND [key IN ['world', 'id', 'a', 'b', 'radius', 'k'] WHERE key IN keys($arguments) AND $arguments[key] IS NULL] AS key
+  UNWIND ['world', 'id', 'a', 'b', 'radius', 'k', 'submission', 'error'] AS key
+  WITH key WHERE key IN keys($arguments) AND $arguments[key] IS NULL
   RETURN 'The argument ' + key + ' must not be null.' AS problem, false AS not_found
   UNION ALL
   UNWIND [key IN ['radius', 'k'] WHERE $arguments[key] < 0 OR isNaN($arguments[key])] AS key
   RETURN 'The argument ' + key + ' must be 0 or more.' AS problem, false AS not_found
   UNION ALL
-  WITH $world AS name WHERE home IS NULL
+  WITH $world AS name WHERE home IS NULL AND name IS NOT NULL
   WITH name, COLLECT { MATCH (known:World) WHERE known.name IS NOT NULL RETURN known.name LIMIT 20000 } AS names
   // include near_matches
   RETURN 'Unknown world "' + name + '".' + hint AS problem, true AS not_found
+  UNION ALL
+  WITH $arguments.submission AS name WHERE name IS NOT NULL AND NOT EXISTS { (:Run {id: name}) }
+  RETURN 'Unknown submission "' + name + '". Give its SHA-256 or the id of its run.' AS problem, true AS not_found
   UNION ALL
   WITH asked_us WHERE $at IS NOT NULL AND asked_us IS NULL
   RETURN 'at must be a datetime, Unix seconds, or ISO 8601 text with an offset such as 2026-03-01T10:00:00Z.' AS problem,

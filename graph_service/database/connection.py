@@ -182,7 +182,8 @@ def call(queries: Queries, procedure: str, /, **arguments: Any) -> list[Row]:
 
 def raise_if_misnamed(queries: Queries, /, **arguments: Any) -> None:
     """Raises if the world, an id or the label among the arguments is unknown, with the near matches."""
-    for row in queries.run(library.WHY_EMPTY, world=arguments["world"], at=arguments.get("at"), arguments=arguments):
+    world, at = arguments.get("world"), arguments.get("at")
+    for row in queries.run(library.WHY_EMPTY, world=world, at=at, arguments=arguments):
         raise (NotFound if row["not_found"] else BadInput)(row["problem"])
 
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -78,7 +78,7 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def open_files(source: Path, workspace: Path, limits: Limits) -> Files:
+def open_files(source: Path, workspace: Path, limits: Limits, ignored: Sequence[Path] = ()) -> Files:
     """Archives are expanded below `workspace`; `source` is never written to."""
     if not source.exists():
         raise BadTask(f"{source}: does not exist. Give a competition's folder or archive.")
@@ -89,6 +89,8 @@ def open_files(source: Path, workspace: Path, limits: Limits) -> Files:
         expander.expand(source, top)
     root = _public_part(top)
     given = {name: path for name, path in _walk(root) if source.is_file() or not path.is_relative_to(workspace)}
+    outputs = {path.resolve() for path in ignored}
+    given = {name: path for name, path in given.items() if path not in outputs and not name.endswith(".oof.csv")}
     if root != top:
         beside = (path for path in sorted(root.parent.iterdir()) if _DESCRIPTION.search(path.name))
         given = {path.name: path for path in beside} | given

@@ -25,6 +25,7 @@ def read_task(
     targets: Sequence[str] = (),
     description: str = "",
     limits: Limits | None = None,
+    ignored: Sequence[Path] = (),
 ) -> Task:
     """Reads a folder or an archive. Archives expand into `workspace`, which must last as long as the task.
 
@@ -32,7 +33,7 @@ def read_task(
     can be audited; asking for its `metric` raises `UnknownMetric`.
     """
     given = metric_named(metric) if metric else None
-    files = open_files(source, workspace, limits or Limits())
+    files = open_files(source, workspace, limits or Limits(), ignored)
     stated = files.description()
     chosen, why = (given, "given by the caller") if given else stated_metric(stated)
     if chosen is None and description:

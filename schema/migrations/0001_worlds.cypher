@@ -40,3 +40,18 @@ CREATE INDEX entity_must_report IF NOT EXISTS FOR (n:Entity) ON (n.world, n.must
 CREATE INDEX answer_id IF NOT EXISTS FOR (n:Answer) ON (n.world, n.id);
 CREATE INDEX answer_plan IF NOT EXISTS FOR (n:Answer) ON (n.world, n.plan_key);
 CREATE INDEX answer_time IF NOT EXISTS FOR (n:Answer) ON (n.world, n.time_us);
+
+// Machine-learning runs, which belong to no world. docs/provenance.md describes the nodes.
+CREATE CONSTRAINT run_id IF NOT EXISTS FOR (n:Run) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT dataset_sha256 IF NOT EXISTS FOR (n:Dataset) REQUIRE n.sha256 IS UNIQUE;
+CREATE CONSTRAINT script_sha256 IF NOT EXISTS FOR (n:Script) REQUIRE n.sha256 IS UNIQUE;
+CREATE CONSTRAINT leak_finding_id IF NOT EXISTS FOR (n:LeakFinding) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT library_id IF NOT EXISTS FOR (n:Library) REQUIRE n.id IS UNIQUE;
+CREATE INDEX attempt_id IF NOT EXISTS FOR (n:Attempt) ON (n.id);
+CREATE INDEX error_id IF NOT EXISTS FOR (n:Error) ON (n.id);
+CREATE INDEX score_id IF NOT EXISTS FOR (n:Score) ON (n.id);
+CREATE INDEX patch_id IF NOT EXISTS FOR (n:Patch) ON (n.id);
+CREATE INDEX patch_signature IF NOT EXISTS FOR (n:Patch) ON (n.signature);
+CREATE INDEX model_call_id IF NOT EXISTS FOR (n:ModelCall) ON (n.id);
+CREATE INDEX submission_id IF NOT EXISTS FOR (n:Submission) ON (n.id);
+CREATE INDEX submission_sha256 IF NOT EXISTS FOR (n:Submission) ON (n.sha256);

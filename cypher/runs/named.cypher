@@ -1,0 +1,2 @@
+// include named_runs
+RETURN run.id AS id

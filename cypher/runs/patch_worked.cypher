@@ -1,0 +1,2 @@
+MATCH (patch:Patch {id: $attempt + '-patch', signature: $signature})
+SET patch.worked = true

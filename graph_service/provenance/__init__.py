@@ -1,0 +1,1 @@
+"""How machine-learning results were made, as nodes in the terms of W3C PROV."""
