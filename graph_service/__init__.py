@@ -18,5 +18,10 @@ def __getattr__(name: str) -> object:
     # On first use, so that `groundgraph --help` and `stop` do not wait for the driver.
     if name not in __all__:
         raise AttributeError(name)
-    modules = {"World": "world", "Competitions": "competitions", "Database": "database.connection", "Settings": "settings"}
+    modules = {
+        "World": "world",
+        "Competitions": "competitions",
+        "Database": "database.connection",
+        "Settings": "settings",
+    }
     return getattr(import_module(f"{__name__}.{modules.get(name, 'errors')}"), name)

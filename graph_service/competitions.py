@@ -73,7 +73,9 @@ class Competitions:
         from graph_service.tasks.competitions import Request, reproduce
 
         found = self.find(run)
-        request = Request(Path(source or found.source), on_progress=on_progress, cancelled=cancelled or threading.Event())
+        request = Request(
+            Path(source or found.source), on_progress=on_progress, cancelled=cancelled or threading.Event()
+        )
         return reproduce(self.database, found, request, Path(out), minutes)
 
     def runs(self, competition: str | None = None, *, limit: int = 100, offset: int = 0) -> list[Run]:

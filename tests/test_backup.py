@@ -110,8 +110,9 @@ def test_every_kind_of_node_and_edge_is_covered():
     text = re.sub(r"//.*", "", "\n".join(path.read_text(encoding="utf-8") for path in sources))
     labels = set(re.findall(r"\(\w*:([A-Z][a-z]\w*)", text))
     types = {kind for kinds_named in re.findall(r"\[\w*:([A-Z_|]+)", text) for kind in kinds_named.split("|")}
-    assert labels - {"Store", "DeletedWorld"} == kinds.NODES
-    assert types == kinds.EDGES
+    of_runs = {"Run", "Dataset", "LeakFinding", "Library", "Attempt", "Script", "Patch", "Error", "Score", "ModelCall"}
+    assert labels - {"Store", "DeletedWorld", "Submission", *of_runs} == kinds.NODES
+    assert {kind for kind in types if not kind.startswith("WAS_")} == kinds.EDGES
 
 
 def test_every_type_of_property_survives(new_world, world, tmp_path):

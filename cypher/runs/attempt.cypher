@@ -1,7 +1,8 @@
 MATCH (run:Run {id: $run})
+WITH run, COUNT { (:Attempt)-[:WAS_STARTED_BY]->(run) } AS before
 MERGE (attempt:Attempt {id: $attempt})
 ON CREATE SET attempt.started = datetime.realtime(), attempt.strategy = $strategy, attempt.origin = $origin,
-  attempt.number = COUNT { (:Attempt)-[:WAS_STARTED_BY]->(run) } + 1
+  attempt.number = before + 1
 MERGE (attempt)-[:WAS_STARTED_BY]->(run)
 MERGE (script:Script {sha256: $script_sha256})
 ON CREATE SET script.text = $script

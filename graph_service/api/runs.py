@@ -181,7 +181,9 @@ class Query:
         return _competitions(info).find(id)
 
     @strawberry.field(graphql_type=list[LeakyRun], description="Which runs used data with a leak, newest first.")
-    def leaky_runs(self, info: strawberry.Info, kind: str | None = None, first: int | None = None, offset: int = 0) -> Any:
+    def leaky_runs(
+        self, info: strawberry.Info, kind: str | None = None, first: int | None = None, offset: int = 0
+    ) -> Any:
         return page_of(_competitions(info).leaky_runs(kind), first, offset)
 
     @strawberry.field(graphql_type=list[Fix], description="Which patches fixed an error, given part of its message.")

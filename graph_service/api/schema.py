@@ -10,7 +10,7 @@ from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext, ExecutionResult
 
-from graph_service.api import perceiving
+from graph_service.api import perceiving, runs
 from graph_service.api.mutations import Mutation
 from graph_service.api.queries import Query
 from graph_service.api.scalars import DATE_TIME
@@ -37,7 +37,7 @@ class _Schema(strawberry.Schema):
 
 
 schema = _Schema(
-    Query,
+    merge_types("Query", (Query, runs.Query)),
     merge_types("Mutation", (Mutation, perceiving.Mutation)),
     Subscription,
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),

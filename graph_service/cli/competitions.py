@@ -25,7 +25,9 @@ def _reading_options(command: Command) -> Command:
         json_option,
         click.option("--known-leaks", type=FILE, multiple=True, help="A registry of known leaks to add. Repeatable."),
         click.option("--target", "targets", multiple=True, help="The column to predict, if unclear. Repeatable."),
-        click.option("--metric", help="Such as auc, log_loss or rmsle. By default, the one that the description states."),
+        click.option(
+            "--metric", help="Such as auc, log_loss or rmsle. By default, the one that the description states."
+        ),
         click.argument("source", metavar="DIR", type=_SOURCE),
     ):
         command = option(command)
@@ -48,7 +50,11 @@ def audit(source: Path, as_json: bool, **options: Any) -> None:
     task = found.task
     sizes = f"{task['train_rows']:,} training and {task['test_rows']:,} test rows"
     output.say(f"{task['name']}: {task['kind']}, {task['problem']} on {', '.join(task['targets'][:6])}; {sizes}.")
-    output.say(f"Metric: {task['metric']}, from {task['metric_source']}" if task["metric"] else task["metric_source"].capitalize())
+    output.say(
+        f"Metric: {task['metric']}, from {task['metric_source']}"
+        if task["metric"]
+        else task["metric_source"].capitalize()
+    )
     for note in task["notes"]:
         output.say(note)
     for finding in found.findings:
@@ -206,7 +212,9 @@ def _print_run(run: "Run", attempts: "list[Attempt]") -> None:
         for each in attempts
     ]  # fmt: skip
     click.echo("\n" * bool(run.findings), nl=False)
-    output.print_table(["#", "from", "strategy", "patch", "seconds", "weight", run.metric], rows, if_empty="No attempts.")
+    output.print_table(
+        ["#", "from", "strategy", "patch", "seconds", "weight", run.metric], rows, if_empty="No attempts."
+    )
     click.echo()
     if made := run.submission:
         output.say(f"{made.path} is {made.method}: {run.metric} {made.score:.5g} ± {made.standard_error:.2g}.")

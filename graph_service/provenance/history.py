@@ -28,7 +28,9 @@ def find_run(database: Database, name: str) -> Run:
     ids = [row["id"] for row in database.run("runs/named", submission=name)]
     runs = list_runs(database, competition=None, limit=len(ids), ids=ids)
     if not runs:
-        raise NotFound.among("run or submission", name, (run.id for run in list_runs(database, competition=None, limit=200)))
+        raise NotFound.among(
+            "run or submission", name, (run.id for run in list_runs(database, competition=None, limit=200))
+        )
     if len({run.submission.sha256 if run.submission else run.id for run in runs}) > 1:
         raise BadInput(f'"{name}" is the start of several: {", ".join(ids[:5])}. Give more of it.')
     return runs[-1]

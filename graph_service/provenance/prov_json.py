@@ -5,8 +5,9 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
+from neo4j.time import DateTime
+
 from graph_service.database.connection import Database
-from graph_service.database.plain_values import plain
 
 _SECTIONS = {"Run": "activity", "Attempt": "activity", "ModelCall": "activity", "Library": "agent"}
 _PROV_TYPES = {"Library": ["prov:SoftwareAgent"], "Script": ["prov:Plan"]}
@@ -49,11 +50,17 @@ def _qualified(name: str) -> Any:
 
 
 def _attributes(properties: dict[str, Any]) -> dict[str, Any]:
-    stated = {key: plain(value) for key, value in sorted(properties.items()) if key not in _LEFT_OUT}
+    stated = {key: value for key, value in sorted(properties.items()) if key not in _LEFT_OUT}
     return {_TIMES.get(key, f"gg:{key}"): _literal(value) for key, value in stated.items() if value not in ([], "")}
 
 
 def _literal(value: Any) -> Any:
+    if isinstance(value, DateTime):
+        return value.to_native().isoformat()
     if isinstance(value, list):
         return list(map(_literal, value))
-    return {"$": repr(value).replace("nan", "NaN").replace("inf", "INF"), "type": "xsd:double"} if isinstance(value, float) else value
+    return (
+        {"$": repr(value).replace("nan", "NaN").replace("inf", "INF"), "type": "xsd:double"}
+        if isinstance(value, float)
+        else value
+    )

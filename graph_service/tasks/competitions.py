@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from graph_service.database.connection import Database
 from graph_service.errors import BadInput, Cancelled, GroundgraphError
@@ -91,7 +91,9 @@ def reproduce(database: Database, run: Run, request: Request, out: Path, minutes
     from mle import pipeline
 
     if run.submission is None:
-        raise BadInput(f"Run {run.id} made no submission, so there is nothing to reproduce. Its status is {run.status}.")
+        raise BadInput(
+            f"Run {run.id} made no submission, so there is nothing to reproduce. Its status is {run.status}."
+        )
     if not request.source.exists():
         raise BadInput(f"The data of run {run.id} is no longer at {request.source}. Say where it is with --data.")
     if out.resolve() == Path(run.submission.path):
@@ -99,7 +101,11 @@ def reproduce(database: Database, run: Run, request: Request, out: Path, minutes
     (stored,) = database.run("runs/recipe", run=run.id)
     known_leaks = request.known_leaks or [path for path in map(Path, stored["known_leaks"]) if path.exists()]
     request = replace(
-        request, metric=run.metric, targets=stored["targets"], description=stored["description"], known_leaks=known_leaks
+        request,
+        metric=run.metric,
+        targets=stored["targets"],
+        description=stored["description"],
+        known_leaks=known_leaks,
     )
     sandbox = ScriptSandbox()
     with workspace(database.settings.home, None) as place, _own_errors():
@@ -168,7 +174,9 @@ def _recorded(
         raise
 
 
-def _models(settings: Settings, budget: Budget, cancelled: threading.Event) -> tuple[Models, Callable[[], dict[str, Any]]]:
+def _models(
+    settings: Settings, budget: Budget, cancelled: threading.Event
+) -> tuple[Models, Callable[[], dict[str, Any]]]:
     consultation = Consultation(settings, budget, cancelled=cancelled)
     told = 0
 

@@ -41,7 +41,9 @@ def workspace(home: Path, command: str | None) -> Iterator[Workspace]:
     try:
         lock = FileLock(folder / "lock").acquire(blocking=False)
     except Timeout:
-        raise BadInput("The same run is already going on. Wait for it to end, stop it, or give another --out.") from None
+        raise BadInput(
+            "The same run is already going on. Wait for it to end, stop it, or give another --out."
+        ) from None
     with lock:
         place, may_resume = Workspace(folder), False
         folder.touch()

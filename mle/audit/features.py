@@ -9,6 +9,7 @@ from scipy.stats import rankdata
 
 from mle.audit.evidence import SURE, Evidence
 from mle.audit.findings import Finding, Remedy
+from mle.task.assembly import is_id_name
 
 _STRONG = 0.75
 # Honest measurements often track a quantity closely, and in a series yesterday's value nearly gives today's.
@@ -45,7 +46,7 @@ def telling_features(evidence: Evidence) -> Iterator[Finding]:
 def telling_ids(evidence: Evidence) -> Iterator[Finding]:
     """Ids that were handed out in order of the label, before test was drawn from among them."""
     task = evidence.task
-    if task.id is None or task.id not in task.train or task.time_column:
+    if task.id is None or task.id not in task.train or task.kind == "time_series":
         return
     ours, theirs = (pd.to_numeric(table[task.id], errors="coerce") for table in (task.train, task.test))
     inside = theirs.between(ours.min(), ours.max()) & ~theirs.isin(ours)
@@ -83,7 +84,7 @@ def only_in_train(evidence: Evidence) -> Iterator[Finding]:
         detail = f"{columns[0]} numbers the training rows. It is unrelated to {task.id or 'test'}, and is not used."
         yield Finding("only_in_train", False, (columns.pop(0),), len(train), detail)
     sure = _SURE_OF_A_COPY if task.problem == "regression" else SURE
-    copies = [c for c in columns if evidence.power(c) >= sure]
+    copies = [c for c in columns if not is_id_name(c) and evidence.power(c) >= sure]
     if copies:
         detail = f"Only in train, and the target under another name: {', '.join(copies)}. No model sees them."
         yield Finding("only_in_train", True, tuple(copies), len(train), detail)

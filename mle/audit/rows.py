@@ -53,7 +53,8 @@ def duplicate_rows(evidence: Evidence) -> Iterator[Finding]:
     ours, theirs = evidence.keys(columns)
     theirs = np.where(evidence.leaked_test, -1, theirs)
     count, (twins, agreement) = int(matches(ours, theirs).sum()), evidence.agreement(ours)
-    distinctive = len(np.unique(ours)) > _DISTINCT_ROWS * len(ours) and task.problem != "text"
+    varied = len(np.unique(ours)) > _DISTINCT_ROWS * len(ours) or count < _DISTINCT_ROWS * len(theirs)
+    distinctive = varied and task.problem != "text"
     agreeing = distinctive and twins >= _FEWEST_PAIRS and agreement >= SURE
     if not count:
         if agreeing:

@@ -83,6 +83,12 @@ def open_files(source: Path, workspace: Path, limits: Limits, ignored: Sequence[
     if not source.exists():
         raise BadTask(f"{source}: does not exist. Give a competition's folder or archive.")
     source, workspace, expander = source.resolve(), workspace.resolve(), Expander(limits)
+    if source.is_dir():
+        data = [path for path in source.iterdir() if not is_skipped(path.name) and not _DESCRIPTION.search(path.name)]
+        if len(data) == 1 and data[0].is_file() and ARCHIVE_ENDING.search(data[0].name):
+            inner = open_files(data[0], workspace, limits)
+            notes = {name: path for name, path in _walk(source) if path != data[0]}
+            return Files(inner.name, inner.root, {**notes, **inner.given}, {**notes, **inner.expanded})
     top = source
     if source.is_file():
         top = workspace / "given"

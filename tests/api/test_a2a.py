@@ -4,6 +4,7 @@ import threading
 from dataclasses import replace
 
 import httpx
+import pandas as pd
 import pytest
 from a2a.client import ClientConfig, create_client
 from a2a.helpers import (
@@ -21,6 +22,7 @@ from graph_service import Database
 from graph_service.api.a2a import agent
 from graph_service.api.app import create_app
 from graph_service.errors import Cancelled
+from tests.mle.layouts import content_of
 from tests.scripted_model import Say
 
 SCAN = b"id,label,x,y,length,width,height\ne,exit,0,0,1,1,1\np1,pallet,2,0,1,1,1\np2,pallet,4.048,0,1,1,1\n"
@@ -142,3 +144,24 @@ def test_cancelling_stops_the_work(settings, world, scripted_model, monkeypatch)
     with Database(replace(settings, fast_model="openai/fast")) as database:
         assert asyncio.run(run(database)).status.state == TaskState.TASK_STATE_CANCELED
     assert len(scripted_model.requests) == 1
+
+
+def test_an_archive_of_a_competition_comes_back_as_a_submission(send):
+    words = [f"word{number % 30}" for number in range(90)]
+    rows = pd.DataFrame({"id": range(90), "said": words, "spelt": [word.upper() for word in words]})
+    files = {
+        "train.csv": rows[:80],
+        "test.csv": rows[80:][["id", "said"]],
+        "sample.csv": rows[80:].assign(spelt="")[["id", "spelt"]],
+    }
+    archive = new_raw_part(
+        content_of("", {f"home/data/{name}": each for name, each in files.items()}), "application/zip", "c.zip"
+    )
+    task, _ = send("Make a submission.", archive)
+    assert task.status.state == TaskState.TASK_STATE_REJECTED
+    assert "metric" in get_message_text(task.status.message)
+    task, progress = send("Submissions are scored on accuracy.", archive)
+    [artifact] = task.artifacts
+    assert artifact.parts[0].raw.decode() == rows[80:][["id", "spelt"]].to_csv(index=False)
+    assert (artifact.parts[0].filename, artifact.metadata["metric"]) == ("submission.csv", "accuracy")
+    assert any("fits done" in line for line in progress)

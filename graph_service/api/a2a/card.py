@@ -13,7 +13,7 @@ def agent_card(url: str) -> AgentCard:
         name="Groundgraph",
         description="Answers questions about real places by computing on a measured 3D model of each, and says when it "
         "cannot tell. Send files as bytes: a URL is never fetched. Message metadata may set world, at, timezone, "
-        "options, speaker, asker, output_format, clarify and minutes.",
+        "options, speaker, asker, output_format, clarify, minutes, metric and targets.",
         version=__version__,
         supported_interfaces=[
             AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=version) for version in ("1.0", "0.3")
@@ -38,6 +38,16 @@ def agent_card(url: str) -> AgentCard:
                 tags=["safety", "rules"],
                 examples=["Propose rules: People must keep 3 m from moving forklifts."],
                 input_modes=_DOCUMENTS,
+            ),
+            AgentSkill(
+                id="compete",
+                name="Make a submission for a machine-learning competition",
+                description="Takes a Kaggle or MLE-bench archive, audits it for leaks, and returns submission.csv with "
+                "a cross-validated score. How it was made is kept under the id of the run.",
+                tags=["machine learning", "kaggle", "mle-bench"],
+                examples=["Make a submission for the attached competition."],
+                input_modes=["application/gzip", "application/zip", "text/csv"],
+                output_modes=["text/csv", "application/json"],
             ),
         ],
     )

@@ -4,16 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import orjson
-from a2a.helpers import new_data_part, new_text_part
+from a2a.helpers import new_data_part, new_raw_part, new_text_part
 from a2a.types import Part
 
 from graph_service.api.a2a.requests import Request
 from graph_service.api.choice import likely_worlds
 from graph_service.api.uploads import saved_files, with_plain_names
 from graph_service.api.workers import cancellation
+from graph_service.competitions import Competitions
 from graph_service.database.connection import Database
 from graph_service.errors import BadInput
 from graph_service.language.answer import CONFIDENT, MAX_REPLIES, Answer, Step
@@ -85,4 +87,16 @@ def _with_doubts(answer: Answer) -> str:
 
 
 def _compete(database: Database, request: Request, paths: Sequence[Path], progress: Progress) -> Finished:
-    raise BadInput("This is a machine-learning task, and this agent takes only questions about places.")
+    if not paths:
+        raise BadInput("Attach the competition: one archive, or its files, such as train.csv and test.csv.")
+    stated = request.options
+    with TemporaryDirectory(prefix="groundgraph-") as folder:
+        result = Competitions(database).run(
+            paths[0].parent, Path(folder, "submission.csv"), metric=stated.metric, targets=stated.targets,
+            description=request.text, minutes=stated.minutes, uploaded=True, on_progress=progress,
+            cancelled=cancellation.get(),
+        )  # fmt: skip
+        submission = new_raw_part(result.submission.read_bytes(), "text/csv", "submission.csv")
+    shown = ("run", "metric", "higher_is_better", "validation_score", "standard_error", "split", "sha256")
+    facts = {name: getattr(result, name) for name in shown} | {"warnings": list(result.warnings)}
+    return Finished("submission", [submission, new_data_part(facts)], facts)

@@ -26,6 +26,8 @@ class Options(BaseModel):
     output_format: str | None = None
     clarify: bool = True
     minutes: float = Field(default=10, gt=0, le=240)
+    metric: str | None = None
+    targets: list[str] = []
 
 
 @dataclass
