@@ -24,7 +24,7 @@ def list_runs(
 
 
 def find_run(database: Database, name: str) -> Run:
-    """By its id or its submission's SHA-256, or the start of either. Of several with one submission, the first."""
+    """By its id or its submission's SHA-256, or the start of either. Of several with one, the latest original."""
     ids = [row["id"] for row in database.run("runs/named", submission=name)]
     runs = list_runs(database, competition=None, limit=len(ids), ids=ids)
     if not runs:
@@ -33,7 +33,7 @@ def find_run(database: Database, name: str) -> Run:
         )
     if len({run.submission.sha256 if run.submission else run.id for run in runs}) > 1:
         raise BadInput(f'"{name}" is the start of several: {", ".join(ids[:5])}. Give more of it.')
-    return runs[-1]
+    return next((run for run in runs if not run.reproduces), runs[0])
 
 
 def attempts(database: Database, run: str) -> list[Attempt]:

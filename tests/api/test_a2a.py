@@ -148,7 +148,7 @@ def test_cancelling_stops_the_work(settings, world, scripted_model, monkeypatch)
 
 def test_an_archive_of_a_competition_comes_back_as_a_submission(send):
     words = [f"word{number % 30}" for number in range(90)]
-    rows = pd.DataFrame({"id": range(90), "said": words, "spelt": [word.upper() for word in words]})
+    rows = pd.DataFrame({"id": range(90), "said": words, "spelt": words})
     files = {
         "train.csv": rows[:80],
         "test.csv": rows[80:][["id", "said"]],

@@ -99,6 +99,25 @@ def test_every_procedure_is_listed_as_a_read_with_its_description(driver):
     assert ["ground.echo", "READ", 'Gives back its "arguments" \\ in m².'] in listed
 
 
+def test_the_procedures_about_runs_can_be_called(driver):
+    rows(
+        driver,
+        """CREATE (run:Run {id: 'abcdef', competition: 'c', targets: ['y'], exploit_leaks: false, metric: 'auc',
+            split: 'folds'})-[:USED {name: 'train.csv'}]->(data:Dataset {sha256: 'd'}),
+          (run)-[:USED]->(:LeakFinding {id: 'f', is_leak: true, kind: 'k', rows: 2, detail: 'Two.', targets: ['y']})
+            -[:WAS_DERIVED_FROM]->(data),
+          (run)<-[:WAS_STARTED_BY]-(:Attempt)-[:USED]->(:Patch {diff: '+', summary: 's', signature: 'E', worked: true}),
+          (run)<-[:WAS_GENERATED_BY]-(:Submission {sha256: '123456', method: 'one', score: 0.5})""",
+    )
+    assert [row[3] for row in rows(driver, "CALL ground.lineage('123456')")] == [
+        "train.csv",
+        "Leak: Two.",
+        "one: auc 0.5 on folds",
+    ]
+    assert rows(driver, "CALL ground.leaks()") == [["abcdef", "c", "k", 2, "Two.", True, False]]
+    assert rows(driver, "CALL ground.fixes('E')") == [["+", "s", "E", 1, 1, ["abcdef"]]]
+
+
 def test_every_type_passes_through(driver):
     assert rows(
         driver,

@@ -17,6 +17,7 @@ from prov import model as prov
 from graph_service import BadInput, Competitions, Database, GroundgraphError, NotFound
 from graph_service.api.schema import schema
 from graph_service.errors import Cancelled
+from graph_service.provenance import history
 from graph_service.provenance.recorder import GraphRecorder
 from tests.mle.engine import shop_rows
 from tests.mle.layouts import write
@@ -36,7 +37,7 @@ QUICK = {"folds": 2, "refinements": 0}
 
 def shop(folder, *, seed, leaky=False):
     """Its hashes are new to the database, whatever ran on it before."""
-    rows = shop_rows(seed=seed).assign(batch=uuid4().hex)
+    rows = shop_rows(seed=seed).assign(id=lambda rows: uuid4().hex + rows["id"].astype(str))
     rows = rows.assign(refund=rows["sold"] * 3) if leaky else rows
     files = {"train.csv": rows[:200], "test.csv": rows[200:].drop(columns="sold")}
     files["sample_submission.csv"] = rows[200:][["id"]].assign(sold=0.5)
@@ -94,6 +95,8 @@ def test_the_three_questions_are_answered(competitions, healed):
     assert leaks == [("single_feature", True, False)]
     assert any(run in fix.runs for fix in competitions.fixes("'statistics' is not defined"))
     assert competitions.fixes("no such error was ever raised") == []
+    with pytest.raises(NotFound, match='Unknown submission "nothing"'):
+        history.lineage(competitions.database, "nothing")
 
 
 def test_graphql_answers_them_too(database, healed):
