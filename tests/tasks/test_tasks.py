@@ -193,7 +193,7 @@ def test_the_command_prints_the_format_alone(groundgraph, world, scan):
     ("text", "files", "kind"),
     [
         ("Solve this.", ["competition.tar.gz"], "ml"),
-        ("Predict the target.", ["train.csv", "test.csv", "sampleSubmission.csv"], "ml"),
+        ("Predict the target.", ["Train.csv", "test.csv.gz"], "ml"),
         ("Train a model for this Kaggle task.", [], "ml"),
         ("Which model of forklift is nearest to the train?", ["train.csv"], "spatial"),
     ],
