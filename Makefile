@@ -33,6 +33,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.questions
 	$(BIN)/python -m benchmarks.perception
 	$(BIN)/python -m benchmarks.routing
+	$(BIN)/python -m benchmarks.agent
 
 vendor:
 	graph_service/api/viewer/vendor/refresh.sh

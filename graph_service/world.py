@@ -258,6 +258,7 @@ class World:
         on_step: "Callable[[Step], object] | None" = None,
         cancelled: threading.Event | None = None,
         tier: "Tier | None" = None,
+        agent: bool = False,
         store: bool = True,
         attachments: Sequence[File] = (),
         output_format: str | None = None,
@@ -265,13 +266,16 @@ class World:
         """Where it cannot be told, the answer is None and the evidence says why. With a `tier`, it answers alone.
 
         Attached observations and pictures are asked about by themselves, and never enter this world. With an
-        `output_format`, the answer's `text` is in it.
+        `output_format`, the answer's `text` is in it. With `agent`, the question goes straight to the code agent.
         """
         from graph_service.language.answer import Context
         from graph_service.reasoning import journal, router
         from graph_service.reasoning.consultation import Consultation
         from graph_service.tasks.brief import is_a_task
 
+        if agent and tier not in (None, "agent"):
+            raise BadInput(f"Ask the code agent or the {tier} tier, not both.")
+        tier = "agent" if agent else tier
         context = Context(tuple(options), speaker, asker, timezone, tuple(replies))
         consultation = Consultation(self.database.settings, budget, on_step=on_step, cancelled=cancelled)
         if attachments or output_format or is_a_task(question):
@@ -293,6 +297,12 @@ class World:
         from graph_service.reasoning.journal import read_answer
 
         return read_answer(self.database, self.scene, id)
+
+    def notebook(self, answer_id: str, files: Sequence[File] = ()) -> str:
+        """A run of the code agent, as the text of an .ipynb file. `files` are copies of those that have moved."""
+        from graph_service.reasoning.agent.notebook import notebook_of
+
+        return notebook_of(self.answer(answer_id), arguments.paths_of(files))
 
     def resolve(
         self,

@@ -120,6 +120,7 @@ class WorldNode(Viewing):
         budget: asking.Budget | None = None,
         attachments: list[Upload] | None = None,
         output_format: str | None = None,
+        agent: bool = False,
     ) -> Any:
         pose = asking.speaker_of(speaker)
         with saved(attachments or ()) as paths:
@@ -133,6 +134,7 @@ class WorldNode(Viewing):
                 budget=asking.budget_of(budget),
                 attachments=paths,
                 output_format=output_format,
+                agent=agent,
             )
         return with_plain_names(answer, paths)
 

@@ -40,6 +40,7 @@ def _with_a_speaker(command: Command) -> Command:
 @click.option("--attach", "attachments", multiple=True, type=FILE, help="A table, PDF, text, image, video or camera.")
 @click.option("--format", "output_format", help='The form of the answer, such as "a number, in feet" or a JSON shape.')
 @click.option("--tier", type=click.Choice(["computed", "fast", "standard", "strong"]), help="Have it answer alone.")
+@click.option("--agent", is_flag=True, help="Have a model measure it with code, in the sandbox.")
 @click.option("--budget-tokens", type=int, help="For each question.  [default: 150,000]")
 @click.option("--budget-usd", type=float, help="For each question, where the models' prices are known.  [default: 1]")
 @click.option("--budget-seconds", type=float, help="For each question.  [default: 300]")
@@ -50,7 +51,7 @@ def ask(world: "World", question: str | None, batch: IO[bytes] | None, as_json: 
     if (question is None) == (batch is None):
         raise click.UsageError("Give a QUESTION, or --batch FILE.")
     how = {"tier": stated.pop("tier"), "budget": _budget(stated)}
-    how |= {name: stated.pop(name) for name in ("attachments", "output_format")}
+    how |= {name: stated.pop(name) for name in ("attachments", "output_format", "agent")}
     if batch:
         _ask_each(world, batch, how)
     elif question is not None:

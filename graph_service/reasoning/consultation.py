@@ -34,7 +34,7 @@ class Consultation:
     ) -> None:
         named = zip(TIERS, (settings.fast_model, settings.standard_model, settings.strong_model), strict=True)
         self.models: dict[ModelTier, str] = {tier: name for tier, name in named if name}
-        self.budget = budget or Budget()
+        self.settings, self.budget = settings, budget or Budget()
         self.steps: list[Step] = []
         self.plans: tuple[str | None, str | None] = None, None
         """The question's key, and the plans to store under it."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from graph_service.errors import BadInput
 from graph_service.language.answer import CONFIDENT, Answer, Context, Step, Tier, no_answer, noted
 from graph_service.language.computing import PARTLY_LOADED, compute, run_plan
 from graph_service.language.plan import Plan
+from graph_service.reasoning.agent.doubts import GUESSED
 from graph_service.reasoning.consultation import TIERS, Consultation
 from graph_service.scene.scene import Scene
 
@@ -20,10 +22,15 @@ def ask(
     images: Sequence[str] = (),
     *,
     only: Tier | None = None,
+    files: Sequence[Path] = (),
 ) -> Answer:
-    """`images` are data URLs. With `only`, that tier answers alone, which is how tiers are compared."""
+    """`images` are data URLs, and `files` are for the code agent. With `only`, that tier answers alone."""
     if isinstance(question, Plan):
         return run_plan(scene, question, context)
+    if only == "agent":
+        if not consultation.models:
+            raise BadInput("The code agent has no model. Set GROUNDGRAPH_MODEL_STANDARD.")
+        return _by_code(scene, question, context, consultation, files, documents)
     answer = compute(scene, question, context)
     if only in TIERS:
         if only not in consultation.models:
@@ -38,8 +45,27 @@ def ask(
 
     deliberation = Deliberation(scene, question, context, consultation, documents or {}, images, answer)
     answer = deliberation.run(recall=only is None)
-    # THE CODE AGENT GOES HERE: where `only is None and deliberation.calls_for_code`, and a better answer replaces this.
+    if only is None and deliberation.calls_for_code:
+        measured = _by_code(scene, question, context, consultation, files, documents)
+        # A guess is worse than "I cannot tell".
+        if measured.confidence > max(answer.confidence, GUESSED):
+            return measured
+        why = measured.evidence.reason or "its answer was in too much doubt"
+        deliberation.setbacks.append(f"The code agent did no better: {why}.")
     return replace(noted(answer, *deliberation.setbacks), tokens=consultation.tokens, cost_usd=consultation.cost_usd)
+
+
+def _by_code(
+    scene: Scene,
+    question: str,
+    context: Context,
+    consultation: Consultation,
+    files: Sequence[Path],
+    documents: Mapping[str, str] | None,
+) -> Answer:
+    from graph_service.reasoning.agent.loop import run_agent
+
+    return run_agent(scene, question, context, consultation, files, documents)
 
 
 def may_be_misread(answer: Answer, *, has_documents: bool = False) -> bool:

@@ -105,9 +105,11 @@ class Process:
         return stdout, stderr
 
     def interrupt(self) -> None:
-        """As Ctrl-C would."""
+        """As Ctrl-C would. It returns once the signal is sent, so that it cannot strike later work."""
         with suppress(OSError):
             self._control.sendall(INTERRUPT)
+            if self._control.recv(1, socket.MSG_PEEK) == INTERRUPT:
+                self._control.recv(1)
 
     def stop(self) -> Outcome:
         """Ends whatever still runs."""
@@ -118,7 +120,7 @@ class Process:
                     pass
                 report = b""
                 with suppress(ConnectionResetError):
-                    report = self._control.recv(1024)
+                    report = self._control.recv(1024, socket.MSG_WAITALL).lstrip(INTERRUPT)
             sweep(self._folder)
             self._outcome = self._outcome_of(report)
             if not report:

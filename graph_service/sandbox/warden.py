@@ -60,6 +60,7 @@ class Warden:
                     if self._service.recv(1) != INTERRUPT:
                         return None
                     self._interrupt()
+                    self._service.sendall(INTERRUPT)
                 elif descriptor in self._listeners and event & select.POLLIN and not self._rule_on_call(descriptor):
                     return "processes"
         return "disk" if usage.exceeds_disk(self._orders["folder"], [], self._orders["disk_bytes"]) else None

@@ -113,7 +113,7 @@ def perceive(
         0.001 <= options.every_s < math.inf and 0 < (1 if options.least_score is None else options.least_score) <= 1
     ):
         raise BadInput("The time between frames must be at least 1 ms, and the least score above 0 and at most 1.")
-    with as_bad_input(), _model_faults():
+    with as_bad_input(), model_faults():
         if options.timezone:
             find_timezone(options.timezone)
         return _Run(editor, world, options, stop or threading.Event()).perceive(inputs, _mounts(camera), model)
@@ -139,7 +139,7 @@ def _mounts(camera: Path | Mapping[str, Any] | None) -> list["Mount"]:
 
 
 @contextmanager
-def _model_faults() -> Iterator[None]:
+def model_faults() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:

@@ -152,6 +152,10 @@ class _Task:
     def _of_pictures(self, scratch: Scratch, scene: Scene, question: str) -> Answer:
         from graph_service.tasks.pictures import data_urls, look
 
+        # Only the agent pairs loose poses and intrinsics with their images.
+        is_loose = self.attached.geometry and not self.attached.camera and self.consultation.models
+        if self.only == "agent" or (self.only is None and is_loose):
+            return replace(self, only="agent")._routed(scene, question)
         self._record("look at the attached pictures", "")
         try:
             looked = look(scratch, question, self.attached, self.context.timezone, self.consultation)
@@ -159,7 +163,10 @@ class _Task:
             return no_answer(str(why))
         self._record("place what was seen", f"{looked.perceived.entities:,} things")
         images = data_urls(self.attached.pictures) if self.consultation.models else []
-        return looked.qualified(self._routed(scene, question, images))
+        answer = self._routed(scene, question, images)
+        if answer.tier == "agent" and not looked.perceived.lens_was_assumed:
+            return answer
+        return looked.qualified(answer)
 
     def _add_rules(self, scratch: Scratch, *, borrows: bool) -> tuple[list[str], float, bool]:
         """Notes on the rules, the most confidence that they allow, and whether they came from the documents."""
@@ -196,7 +203,16 @@ class _Task:
         documents, is_long = dict(self.attached.documents), len(question) > MAX_QUESTION_CHARACTERS
         documents |= {"the question, in full": question} if is_long else {}
         asked = question[:MAX_QUESTION_CHARACTERS]
-        answer = router.ask(scene, asked, self.context, self.consultation, documents, images, only=self.only)
+        answer = router.ask(
+            scene,
+            asked,
+            self.context,
+            self.consultation,
+            documents,
+            images,
+            only=self.only,
+            files=self.attached.of_cameras,
+        )
         if is_long and answer.tier == "computed":
             return no_answer(f"a question of over {MAX_QUESTION_CHARACTERS:,} characters needs a model's reading")
         return answer

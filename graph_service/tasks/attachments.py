@@ -28,10 +28,16 @@ class Attachments:
     pictures: list[Path] = field(default_factory=list)
     """Images and videos."""
     camera: Path | None = None
+    geometry: list[Path] = field(default_factory=list)
+    """Poses, intrinsics and arrays of depth that go with the pictures."""
     rules: list[Path] = field(default_factory=list)
     zones: list[Path] = field(default_factory=list)
     documents: dict[str, str] = field(default_factory=dict)
     """The text of each, by name."""
+
+    @property
+    def of_cameras(self) -> list[Path]:
+        return [*self.pictures, *self.geometry, *filter(None, [self.camera])]
 
     @property
     def show_a_place(self) -> bool:
@@ -41,11 +47,11 @@ class Attachments:
 def sort_attachments(paths: Sequence[Path]) -> Attachments:
     if len(paths) > MAX_ATTACHMENTS:
         raise BadInput(f"A question takes at most {MAX_ATTACHMENTS} attachments.")
-    found = Attachments()
+    found, has_pictures = Attachments(), any(map(_is_a_picture, paths))
     for path in dict.fromkeys(paths):
         if not path.is_file():
             raise BadInput(f"{path}: there is no such file. Check the path.")
-        _put(path, found)
+        _put(path, found, has_pictures=has_pictures)
     if found.camera and not found.pictures:
         raise BadInput(f"{found.camera}: is a camera file, and no image or video is attached. Attach one too.")
     if (found.rules or found.zones) and not found.show_a_place:
@@ -56,10 +62,21 @@ def sort_attachments(paths: Sequence[Path]) -> Attachments:
     return found
 
 
-def _put(path: Path, found: Attachments) -> None:
+def _is_a_picture(path: Path) -> bool:
     suffix = path.suffix.lower()
-    if suffix in _PICTURES or mimetypes.types_map.get(suffix, "").startswith(("image/", "video/")):
-        found.pictures.append(path)
+    return suffix in _PICTURES or mimetypes.types_map.get(suffix, "").startswith(("image/", "video/"))
+
+
+def _is_geometry(path: Path) -> bool:
+    from graph_service.reasoning.agent.footage import matrix_in
+
+    return path.suffix.lower() in (".npy", ".bin") or matrix_in(path) is not None
+
+
+def _put(path: Path, found: Attachments, *, has_pictures: bool) -> None:
+    suffix = path.suffix.lower()
+    if _is_a_picture(path) or (has_pictures and _is_geometry(path)):
+        (found.pictures if _is_a_picture(path) else found.geometry).append(path)
         return
     head = beginning_of(path, _HEAD_CHARACTERS).lower() if suffix in (*_TABLES, *_SETTINGS) else ""
     keys = set(_KEY.findall(head)) if suffix in _SETTINGS else set()

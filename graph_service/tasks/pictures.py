@@ -98,8 +98,8 @@ def look(
     wanted = [each for each in wanted if each != "camera" or options.with_cameras]
     try:
         perceived = perceive(
-            scratch.editor, scratch.name, attached.pictures, camera=attached.camera, options=options,
-            stop=consultation.cancelled,
+            scratch.editor, scratch.name, [*attached.pictures, *attached.geometry], camera=attached.camera,
+            options=options, stop=consultation.cancelled,
         )  # fmt: skip
     except (BadInput, Unavailable) as error:
         if unknown := re.match(r"\S+ cannot find .+? fixed labels", str(error)):

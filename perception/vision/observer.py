@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from perception.errors import UnreadableInput
 from perception.observation import AttributeValue
 from perception.vision import depth, describing, masks, poses
-from perception.vision.camera import Array, Camera
+from perception.vision.camera import Camera
 from perception.vision.camera_file import Mount
 from perception.vision.detection import Detection, Search
 from perception.vision.inputs import Input
@@ -21,14 +21,10 @@ from perception.vision.lifting import DETECTED, Lifted, Surface, lift_boxes
 from perception.vision.models import ModelUnavailable, Stopwatch
 from perception.vision.pictures import Picture, refuse_future
 from perception.vision.replies import Model
+from perception.vision.siting import Siting
 from perception.vision.surfaces import surface_of
-from perception.vision.upright import find_level
 
 DESCRIBE_EVERY_US = 10_000_000
-
-_EXIF_FOCAL_DOUBT = 0.04
-_ASSUMED_FOV_DEG, _ASSUMED_FOCAL_DOUBT = 65.0, 0.35
-_FRAMES_TO_LEVEL = 12
 
 
 class Shot(NamedTuple):
@@ -74,24 +70,11 @@ class Observer:
     unplaced: Counter[str] = field(default_factory=Counter)
     lens_was_assumed: bool = False
     _odometers: dict[Mount | None, poses.Odometer] = field(default_factory=dict)
-    _levels: dict[Mount | None, tuple[Array, bool]] = field(default_factory=dict)
+    _siting: Siting = field(default_factory=Siting)
     _described_us: dict[Mount | None, int] = field(default_factory=dict)
 
     def level(self, inputs: Sequence[Input]) -> None:
-        """Finds which way is up for each camera whose file leaves that to its depth."""
-        for mount in {each.mount for each in inputs}:
-            if mount is None or not (mount.up == "auto" or (mount.depth and not mount.is_placed)):
-                continue
-            own = [each for each in inputs if each.mount is mount][: None if mount.pose else 1]
-            frames = []
-            for each in own[:: len(own) // _FRAMES_TO_LEVEL + 1]:
-                try:
-                    if each.depth and (camera := each.posed_camera()):
-                        frames.append((camera, depth.read_depth(each.depth, mount.depth_unit_m)))
-                except UnreadableInput:
-                    continue  # refused by name when its turn comes
-            if frames:
-                self._levels[mount] = find_level(frames)
+        self._siting.level(inputs)
 
     def views(self, shots: Iterable[Shot], *, at_once: int, is_alone: bool = False) -> Iterator[View]:
         """`is_alone` says that no picture follows, so that nothing need be learnt for finding its pose."""
@@ -111,28 +94,17 @@ class Observer:
         self.refuse(str(shot.source.path), str(error) if str(error).startswith(name) else f"{name}: {error}")
 
     def _with_camera(self, shot: Shot) -> tuple[Shot, Camera] | None:
-        (name, image, time_us, focal_px), mount = shot.picture, shot.source.mount
+        name, image, time_us, focal_px = shot.picture
         try:
             refuse_future(time_us, name)
-            if camera := shot.source.posed_camera():
-                if mount in self._levels:
-                    upright, has_floor = self._levels[mount]
-                    pose = upright @ camera.world_from_camera
-                    camera = replace(camera, world_from_camera=pose, floor_z=0.0 if has_floor else None)
-                return shot, camera.for_image(*image.size, name)
-            if focal_px is None and not self.assume_lens:
-                raise UnreadableInput(
-                    f"{name}: has no focal length in its EXIF, so pixels give no metres. Give a camera file."
-                )
+            camera = self._siting.camera_of(shot.source, name, image.size, focal_px, assume_lens=self.assume_lens)
         except UnreadableInput as error:
             if shot.source.is_live:
                 raise  # every later frame would fare the same
             self._refuse(shot, error)
             return None
-        doubt = _EXIF_FOCAL_DOUBT if focal_px else _ASSUMED_FOCAL_DOUBT
-        self.lens_was_assumed |= focal_px is None
-        focal_px = focal_px or max(image.size) / 2 / math.tan(math.radians(_ASSUMED_FOV_DEG) / 2)
-        return shot, Camera(focal_px, focal_px, image.width / 2, image.height / 2, size=image.size, focal_doubt=doubt)
+        self.lens_was_assumed |= shot.source.mount is None and focal_px is None
+        return shot, camera
 
     def _describe(self, shot: Shot) -> describing.Description | None:
         mount, time_us = shot.source.mount, shot.picture.time_us or 0

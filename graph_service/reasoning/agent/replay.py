@@ -1,0 +1,75 @@
+"""What an exported notebook runs on: the same kernel, sandbox and tools as the agent had."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from graph_service.database.connection import Database
+from graph_service.errors import BadInput
+from graph_service.reasoning.agent import prompts
+from graph_service.reasoning.agent.kernel import Kernel
+from graph_service.reasoning.agent.setting import Setting, Workbench, digests
+from graph_service.reasoning.agent.toolbox import call_text
+from graph_service.scene.clock import to_us
+from graph_service.scene.scene import Scene
+from graph_service.settings import Settings
+
+MAGIC = "sandboxed"
+
+
+class Replay:
+    def __init__(self, setting: Mapping[str, Any], files: Sequence[str], readings: Mapping[str, str]) -> None:
+        self._setting, self._readings = Setting.model_validate(setting), readings
+        self._settings = Settings.from_environment()
+        self._links = tempfile.TemporaryDirectory()
+        named = self._setting.model_copy(update={"files": dict.fromkeys(self._under_their_names(files), "")})
+        self._bench = Workbench(named, lambda: self._scene, self._settings, lambda step: None)
+        self._kernel = Kernel(self._serve, self._bench.metadata)
+
+    def register(self) -> Self:
+        from IPython import get_ipython
+
+        get_ipython().register_magic_function(self._run, "cell", MAGIC)
+        return self
+
+    def close(self) -> None:
+        self._kernel.close()
+
+    def _under_their_names(self, files: Sequence[str]) -> list[str]:
+        """An image finds its depth and its pose by name, and a copy may have been given another."""
+        links = []
+        for number, (file, (original, digest)) in enumerate(zip(files, self._setting.files.items(), strict=True)):
+            if list(digests([Path(file)]).values()) != [digest]:
+                raise BadInput(f"{file} is not the {Path(original).name} that was measured. Put its path in FILES.")
+            link = Path(self._links.name, str(number), Path(original).parent.name, Path(original).name)
+            link.parent.mkdir(parents=True)
+            link.symlink_to(Path(file).absolute())
+            links.append(str(link))
+        return links
+
+    @cached_property
+    def _scene(self) -> Scene:
+        as_of = self._setting.as_of
+        return Scene(Database(self._settings), self._setting.world, to_us(as_of) if as_of else None)
+
+    def _serve(self, name: str, arguments: list[Any], keywords: dict[str, Any]) -> object:
+        if (reading := self._readings.get(call_text(name, arguments, keywords))) is not None:
+            return json.loads(reading)
+        return self._bench.toolbox(name, arguments, keywords)
+
+    def _run(self, _: str, code: str) -> None:
+        """A cell's error is printed and not raised, since the run went on after it."""
+        from IPython.display import display
+
+        result = self._kernel.run(code)
+        if feedback := prompts.feedback(result):
+            print(feedback)
+        display(*result.images)
+        if result.error:
+            print(result.error, file=sys.stderr)
+        if returned := result.returned:
+            print(f"Returned: {returned.value!r} {returned.unit or returned.reason or ''}".rstrip())
