@@ -1,12 +1,13 @@
 import json
 import threading
+from contextlib import suppress
 
 import openpyxl
 import pytest
 import yaml
 
 from graph_service import World
-from graph_service.errors import BadInput, Cancelled
+from graph_service.errors import BadInput, Cancelled, NotFound
 from graph_service.tasks import scratch
 from graph_service.tasks.classification import classify
 from tests.tasks.pdf import write_pdf
@@ -79,7 +80,8 @@ def test_the_scratch_world_goes_after_a_bad_row_and_after_cancelling(world, scan
 
 def test_a_killed_tasks_world_is_removed_by_the_next_task(world, database, scan):
     left = World(f"{scratch.PREFIX}1000000000-{'0' * 32}", database)
-    left.extend_vocabulary({})
+    with suppress(NotFound):  # a task in another test process may remove it at once
+        left.extend_vocabulary({})
     world.ask(WITHIN, attachments=[scan])
     assert not left.exists()
 
