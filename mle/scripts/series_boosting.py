@@ -15,7 +15,7 @@ def main() -> None:
     train, test = read_train_and_test()
     series, steps, seasons = places_in_grid(train, test)
     # Trees cannot carry a trend past the last date that they saw, and would use the date to look up the answer.
-    columns = as_tree_numbers(table_features(train, test).filter(regex="^(?!.* (in days|year|dayofyear)$)"))
+    columns = as_tree_numbers(table_features(train, test).filter(regex="^(?!.* (in days|year|day_of_year)$)"))
 
     def learn(y: Array, seconds: float) -> Array:
         grid, chance = history(series, steps, y), np.random.default_rng(SEED)

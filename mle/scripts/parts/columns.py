@@ -18,7 +18,7 @@ MANY_CATEGORIES = 30
 
 def date_features(name: str, when: pd.Series) -> Features:
     yield f"{name} in days", (when - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-    for part in ("year", "month", "dayofyear", "dayofweek", "hour", "minute"):
+    for part in ("year", "month", "day_of_year", "day_of_week", "hour", "minute"):
         yield f"{name} {part}", getattr(when.dt, part)
 
 
