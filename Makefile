@@ -34,6 +34,7 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.perception
 	$(BIN)/python -m benchmarks.routing
 	$(BIN)/python -m benchmarks.agent
+	$(BIN)/python -m benchmarks.mle
 
 vendor:
 	graph_service/api/viewer/vendor/refresh.sh

@@ -205,7 +205,8 @@ class Workshop:
         # A patch that did not get past its error is taken back, unless it was a cut that must go deeper.
         is_cut = failure.kind in ("timeout", "memory")
         if attempt.parent and attempt.fixes and not is_cut and not _got_further(attempt.fixes, failure):
-            attempt, failure = attempt.parent, attempt.fixes
+            failure = attempt.fixes
+            attempt = attempt.parent
         script, remembered = attempt.program.script, self.recorder.patches_that_fixed(failure.signature)
         for patch in patches_for(script, failure, self.study, remembered):
             if (repaired := attempt.changed(patch, failure)).program.sha256 not in self.tried:

@@ -80,7 +80,8 @@ def ignore_absent_columns(case: Case) -> str | None:
 def correct_column(case: Case) -> str | None:
     """Name the columns that the data has."""
     study = case.study
-    known, edits = [*study.table, *study.task.targets], []
+    known = [*study.table, *study.task.targets]
+    edits: list[tuple[ast.expr, str]] = []
     for name in sorted(set(re.findall(r"'(?:Column not found: )?([^']+)'", case.failure.message)) - set(known)):
         usual = {"id": study.id, "target": study.task.targets[0], "label": study.task.targets[0]}
         # A column that the data has and scripts are not given must not be taken for a misspelling of another.

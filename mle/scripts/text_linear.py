@@ -24,7 +24,7 @@ def prepare(rows: pd.DataFrame) -> None:
 
 def main() -> None:
     train, test = read_train_and_test()
-    weights = sparse.load_npz(PREPARED / "weights.npz")
+    weights = sparse.csr_matrix(sparse.load_npz(PREPARED / "weights.npz"))
     x, x_test = weights[places_of(train)], weights[places_of(test)]
 
     def learn(y: Array, seconds: float) -> Array:

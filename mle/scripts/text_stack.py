@@ -78,7 +78,8 @@ def bayes_weighted_machine(x: sparse.csr_matrix, fit: Array, y: Array, rows: Arr
 
 def first_level() -> list[Scorer]:
     words, phrases, characters, skeleton = (
-        sparse.load_npz(PREPARED / f"{name}.npz") for name in ("words", "phrases", "characters", "skeleton")
+        sparse.csr_matrix(sparse.load_npz(PREPARED / f"{name}.npz"))
+        for name in ("words", "phrases", "characters", "skeleton")
     )
     machine = LinearSVC(C=0.3, dual=True, tol=0.1, random_state=SEED)
     return [

@@ -45,7 +45,7 @@ class LanguageModels:
             taken = self.discount * np.minimum(count, 1) + 0.5 * self.discount * (count > 1)
             total, spare = np.bincount(context, count) + 1e-9, np.bincount(context, taken) + 1e-9
             chances = (count - taken + spare[context] * chances[shorter]) / total[context]
-        return np.log(chances)
+        return np.asarray(np.log(chances))
 
     def scores(self, fit: Array, y: Array, rows: Array, classes: int) -> Array:
         """The log likelihood of each of `rows` under each class's model."""
