@@ -65,7 +65,7 @@ def _read(path: Path, most_bytes: int) -> pd.DataFrame:
     if path.stat().st_size > most_bytes:
         raise Failure("rows", "submission.csv is far larger than one row for each of input/test.csv.")
     try:
-        return pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig", skip_blank_lines=False)
+        return pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig")
     except ValueError as error:
         raise Failure("no output", f"submission.csv cannot be read as CSV: {error}") from None
 

@@ -73,7 +73,7 @@ def _for_text(study: Study, networks: bool, gpu: bool) -> list[Strategy]:
         study.table[name].astype(str).str.len().clip(upper=5000).sum() for name in study.brief["text_columns"]
     )
     if study.task.problem != "regression" and len(study.columns) <= 20 and letters < 15e6:
-        strategies.append(Strategy("text_stack", share=0.95))
+        strategies.append(Strategy("text_stack", ({"INNER_FOLDS": 8, "COMMON_WORDS": 80},), share=0.95))
     if networks:
         strategies.append(Strategy("text_embeddings", (), {}, "sentence-transformers/all-MiniLM-L6-v2", gpu, 0.8))
     return strategies

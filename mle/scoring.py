@@ -1,5 +1,6 @@
 """The score of out-of-fold predictions, and how far the test's may lie from it."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +18,16 @@ class Score:
 
 
 def score(study: Study, predictions: Array, resamples: int = 30) -> Score:
+    """A metric that is slow to compute gets fewer resamples, which alters the error alone."""
+    until = time.monotonic() + resamples / 100
     measure, truth, numbers = study.metric.score, study.truth, study.split.numbers
     by_fold = np.array([measure(truth[numbers == n], predictions[numbers == n]) for n in np.unique(numbers)])
     size = min(len(truth), 5000, 200_000 // predictions.shape[1] + 50)
     samples = np.random.default_rng(0).integers(len(truth), size=(resamples, size))
-    by_rows = _spread(np.array([measure(truth[rows], predictions[rows]) for rows in samples]))
-    own = by_rows * np.sqrt(size / len(truth))
+    again = [
+        measure(truth[rows], predictions[rows]) for n, rows in enumerate(samples) if n < 8 or time.monotonic() < until
+    ]
+    own = _spread(np.array(again)) * np.sqrt(size / len(truth))
     # Rows of one group or one period err together, which only the spread between folds shows.
     if study.split.by_time:
         error = max(_spread(by_fold) * np.sqrt(1 + 1 / len(by_fold)), own * np.sqrt(1 + len(by_fold)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from mle import prompts
 from mle.assembly import with_settings
@@ -15,6 +15,7 @@ from mle.runner import Program
 
 MOVES_IN_A_PASS = 3
 SHARE_WORTH_REFINING = 0.08
+SECONDS_TO_WRITE_A_CELL = 4e-6
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Search:
         self.choice: Choice | None = None
         self.warnings: list[str] = []
         self._moves: dict[str, list[Settings]] = {}
-        self._considered, self._reserve = 0, workshop.clock.reserve
+        self._considered = 0
+        cells = (len(self.study.truth) + len(self.study.task.test)) * (len(self.study.columns) + 2)
+        self.clock.reserve += min(cells * SECONDS_TO_WRITE_A_CELL, self.clock.allowed / 4)
 
     def run(self, own_script: str | None) -> Choice | None:
         if own_script is not None:
@@ -66,10 +69,9 @@ class Search:
                 self.warnings.append(f"{strategy.name} was left out, because {name} could not be fetched: {why}")
                 return
         attempt = Attempt(strategy.name, Program(strategy.script, weights, strategy.gpu), "strategy")
-        self.shop.work_on(attempt, strategy.share if self.shop.successes else 0.85)
-        # Early, so that the time which combining takes on this machine is known and kept back.
-        if len(self.shop.successes) == 2:
-            self._time_combining()
+        scored = self.shop.work_on(attempt, strategy.share if self.shop.successes else 0.85)
+        if scored and len(self.shop.successes) == 1:
+            self._keep_time_for_combining(scored)
 
     def _have_one_written(self) -> None:
         share = 0.4 if self.shop.successes else 0.8
@@ -129,21 +131,24 @@ class Search:
         self.shop.best_score = (self.choice or Choice(members, ensemble)).ensemble.score
         self.shop.say(f"combined {len(members)}: {metric.name} {ensemble.score:.5f}")
 
-    def _time_combining(self) -> None:
+    def _keep_time_for_combining(self, first: Success) -> None:
+        """By a trial, since it depends on the metric and on how slow the machine is."""
         began = self.clock.spent
-        combine(self.study, [each.predictions for each in self.shop.successes], "best")
-        self.clock.reserve = self._reserve + 8 * (self.clock.spent - began)
+        combine(self.study, [first.predictions], "best")
+        self.clock.reserve += min(20 * (self.clock.spent - began), self.clock.allowed / 5)
 
     def _best(self, successes: Sequence[Success]) -> Success:
         return (max if self.study.metric.higher_is_better else min)(successes, key=lambda each: each.score.value)
 
     def _is_perfect(self) -> bool:
         """Nothing could be shown to be better."""
-        if self.shop.best_score is None:
-            return False
+        best = self.shop.best_score
+        return best is not None and not self.study.metric.is_better(self._perfect_score, best)
+
+    @cached_property
+    def _perfect_score(self) -> float:
         task = self.study.task
-        right = task.as_predictions(task.train.iloc[self.study.split.held])
-        return not self.study.metric.is_better(self.study.metric.score(self.study.truth, right), self.shop.best_score)
+        return self.study.metric.score(self.study.truth, task.as_predictions(task.train)[self.study.split.held])
 
     def _seconds_a_run(self, share: float) -> float:
         runs = len(self.study.sittings)

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
+import pyarrow.csv
 
 from mle.audit.findings import Finding, Safeguards
 from mle.clock import Clock
@@ -99,6 +101,7 @@ class Study:
             "text_columns": [name for name in task.text_columns if name in features],
             "date_columns": [name for name in features if _holds_dates(table[name])],
             "time_column": time if time in features else None,
+            "in_time_order": self.split.by_time,
             "series_columns": self._series_columns(time, features) if self.split.by_time and time in features else None,
             "image_column": next(iter(images), None),
             "file_column": next((name for name in files if name not in images), None),
@@ -128,17 +131,13 @@ class Study:
     def write_input(self, sitting: Sitting, folder: Path) -> None:
         """The only place where labels are handed over: those of `sitting.fit`."""
         folder.mkdir(parents=True, exist_ok=True)
-        labels = self.task.train[list(self.task.targets)].iloc[sitting.fit]
-        if self.task.classes:
-            names = np.array(self.brief["targets"][0]["classes"], dtype=object)
-            labels = labels.assign(**{self.task.targets[0]: names[self.task.truth[sitting.fit, 0]]})
-        elif self.task.problem == "multilabel":
-            labels = labels.astype(int)
-        pd.concat([self.table.iloc[sitting.fit], labels], axis=1).to_csv(folder / "train.csv", index=False)
-        wanted = self.table.iloc[sitting.wanted]
-        wanted.to_csv(folder / "test.csv", index=False)
-        sample = pd.concat([wanted[[self.id]], pd.DataFrame(0.0, wanted.index, self.columns)], axis=1)
-        sample.to_csv(folder / "sample_submission.csv", index=False)
+        features, labels = self._cells
+        known, wanted = features.take(sitting.fit), features.take(sitting.wanted)
+        for name in labels.column_names:
+            known = known.append_column(name, labels[name].take(sitting.fit))
+        sample = {self.id: wanted[self.id]} | dict.fromkeys(self.columns, np.zeros(len(wanted)))
+        for name, rows in {"train": known, "test": wanted, "sample_submission": pyarrow.table(sample)}.items():
+            pyarrow.csv.write_csv(rows, folder / f"{name}.csv")
 
     def write_brief(self, folder: Path, circumstances: Mapping[str, Any]) -> None:
         (folder / "task.json").write_text(json.dumps({**self.brief, **circumstances}, indent=1), encoding="utf-8")
@@ -156,6 +155,16 @@ class Study:
         }
         return [note for note, applies in notes.items() if applies]
 
+    @cached_property
+    def _cells(self) -> tuple[pyarrow.Table, pyarrow.Table]:
+        """The features and the labels. Arrow writes them ten times as fast as pandas."""
+        task, labels = self.task, self.task.train[list(self.task.targets)]
+        if task.classes:
+            labels = pd.DataFrame({task.targets[0]: np.array([str(name) for name in task.classes])[task.truth[:, 0]]})
+        elif task.problem == "multilabel":
+            labels = labels.astype(int)
+        return _as_arrow(self.table), _as_arrow(labels)
+
     def _ordered(self, rows: Array) -> Array:
         rows = rows[np.argsort(self._places[rows])]
         if self.split.by_time and self.safeguards.time_column in self.table:
@@ -171,10 +180,7 @@ class Study:
                 for path, place in zip(table[column], self._places, strict=True)
             ]
         if task.id in features and task.id not in task.media_columns and table[task.id].is_unique:
-            if pd.api.types.is_datetime64_any_dtype(table[task.id]):
-                # As text, since pandas writes a column of midnights without the time.
-                table[task.id] = table[task.id].astype(str)
-            return str(task.id), table
+            return str(task.id), table.astype({task.id: "str"})
         name = task.id if task.id and task.id not in features else "row_id"
         while name in (*features, *task.targets):
             name += "_"
@@ -209,6 +215,11 @@ class Study:
                 return None
             keys.append(min(usable, key=lambda name: known.duplicated([time, *keys, name]).sum()))
         return keys
+
+
+def _as_arrow(rows: pd.DataFrame) -> pyarrow.Table:
+    as_text = {name: "str" for name, kind in rows.dtypes.items() if kind.kind not in "iuf"}
+    return pyarrow.Table.from_pandas(rows.astype(as_text), preserve_index=False)
 
 
 def _holds_dates(values: pd.Series) -> bool:

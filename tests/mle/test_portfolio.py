@@ -149,6 +149,14 @@ def test_text_scripts_tell_authors_apart(letters, name):
     assert private_score(letters, name) < 0.2
 
 
+def test_a_kernel_model_tells_several_classes_apart(tmp_path):
+    rows = shop_rows().drop(columns="sold")
+    rows["band"] = np.array(["small", "007", "id"])[
+        np.digitize(rows["size"].abs() + (rows["colour"] == "red"), [0.5, 1.2])
+    ]
+    assert private_score(competition(tmp_path, rows, ["band"], "accuracy"), "table_kernel") > 0.8
+
+
 def test_images_are_learned_from_their_pixels_under_other_names(photos):
     assert private_score(photos, "image_patches", SIDE=16, WORDS=16) == 1
     assert not re.search("ripe\\d|sour", (photos.folder / "image_patches" / "input" / "test.csv").read_text())

@@ -52,6 +52,8 @@ def boost(x: Array, y: Array, x_test: Array, seconds: float, categories: Any = "
     }
     data = lightgbm.Dataset(x, y, categorical_feature=categories, params=settings, free_raw_data=False)
     folds = list(KFold(5, shuffle=True, random_state=SEED).split(x))[: 1 if len(y) > 10_000 else 3]
+    if TASK["in_time_order"]:
+        folds = [tuple(np.split(np.arange(len(y)), [len(y) * 4 // 5]))]
     stops = [lightgbm.early_stopping(50, verbose=False), stop_after(seconds * 0.5)]
     curve = next(iter(lightgbm.cv(settings, data, 4000, folds=folds, callbacks=stops).values()))
     model = lightgbm.train(settings, data, int(1.15 * np.argmin(curve)) + 1, callbacks=[stop_after(seconds * 0.45)])

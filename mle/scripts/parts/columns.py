@@ -114,6 +114,9 @@ def with_label_means(features: pd.DataFrame, y: Array) -> pd.DataFrame:
             result[name] = values
             continue
         codes = values.cat.codes.to_numpy(int) + 1
+        # Groups that the test rows do not share would be trusted in training and be missing afterwards.
+        if np.isin(codes[known:], codes[:known]).mean() < 0.1:
+            continue
         for number, label in enumerate(labels.T):
             means = np.empty(len(codes))
             for fit, rest in splits:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 
@@ -51,10 +52,26 @@ def gaussian_process(x: Array, y: Array, x_test: Array, noise: float) -> Array:
     return np.concatenate([matern(x_test[at : at + 2000], x) @ weights + mean for at in range(0, len(x_test), 2000)])
 
 
+class ManyClassKernel:
+    """One solve serves every class, and its margins calibrate better than the votes of a machine for each pair."""
+
+    def __init__(self, strength: float, gamma: float) -> None:
+        self.ridge = KernelRidge(alpha=1 / strength, kernel="rbf", gamma=gamma)
+
+    def fit(self, x: Array, y: Array) -> "ManyClassKernel":
+        self.classes_ = np.unique(y)
+        self.ridge.fit(x, (y[:, None] == self.classes_).astype(float))
+        return self
+
+    def decision_function(self, x: Array) -> Array:
+        return np.vstack([self.ridge.predict(x[at : at + 2000]) for at in range(0, len(x), 2000)])
+
+
 def support_vectors(x: Array, y: Array, x_test: Array, strengths: tuple[float, ...]) -> Array:
-    rows = np.union1d(some_rows(len(y), 12_000), np.unique(y, return_index=True)[1])
-    gamma = 1 / (x.var(axis=0).sum() + 1e-12)
-    return best_classifier([SVC(C=c, gamma=gamma, cache_size=400) for c in strengths], x[rows], y[rows], x_test)
+    many, gamma = class_count(y) > 2, 1 / (x.var(axis=0).sum() + 1e-12)
+    rows = np.union1d(some_rows(len(y), 7000 if many else 12_000), np.unique(y, return_index=True)[1])
+    models = [ManyClassKernel(c, gamma) if many else SVC(C=c, gamma=gamma, cache_size=400) for c in strengths]
+    return best_classifier(models, x[rows], y[rows], x_test)
 
 
 def kernel_model(x: Array, y: Array, x_test: Array) -> Array:

@@ -23,7 +23,7 @@ def learn_from_vectors() -> None:
 
     def learn(y: Array, seconds: float) -> Array:
         linear = linear_model(x, y, x_test)
-        if len(y) > 8000 or class_count(y) > 20:
+        if len(y) > 20_000:
             return linear
         if class_count(y):
             return np.asarray(0.25 * linear + 0.75 * support_vectors(x, y, x_test, (3, 10)))
