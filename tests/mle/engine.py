@@ -1,7 +1,6 @@
 """Small competitions with known answers, and what a run must be handed."""
 
 import contextlib
-import sys
 import threading
 import traceback
 from dataclasses import dataclass, field
@@ -11,8 +10,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from graph_service.sandbox import running
-from graph_service.sandbox.limits import Limits
+from graph_service.tasks.script_sandbox import ScriptSandbox
 from mle import pipeline
 from mle.protocols import Execution, Models, Options, Patched, PatchWorked
 from mle.task import read_task
@@ -39,20 +37,6 @@ model.fit(train[features], train["sold"])
 chances = model.predict_proba(test[features])[:, 1]
 pd.DataFrame({"id": test["id"], "sold": chances}).to_csv("submission.csv", index=False)
 """
-
-
-class RealSandbox:
-    def run(self, arguments, *, folder, readable, seconds, variables, gpu, cancelled):
-        outcome = running.run(
-            [sys.executable, *arguments],
-            folder=folder,
-            inputs={f".readable-{number}": path for number, path in enumerate(readable)},
-            limits=Limits(seconds=seconds, memory_mb=8000, disk_mb=8000),
-            environment=variables,
-            cancelled=cancelled,
-        )
-        stopped = outcome.stopped_by
-        return Execution(outcome.exit_code, outcome.stdout + outcome.stderr, stopped == "time", stopped == "memory")
 
 
 @dataclass
@@ -102,7 +86,7 @@ class Competition:
         if script:
             options["script"] = self.folder / "mine.py"
             options["script"].write_text(script, encoding="utf-8")
-        cores = None if isinstance(sandbox, RealSandbox) else 1
+        cores = None if isinstance(sandbox, ScriptSandbox) else 1
         return pipeline.run(
             self.task,
             findings,

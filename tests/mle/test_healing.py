@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graph_service.tasks.script_sandbox import ScriptSandbox
 from mle.errors import NoResult
 from mle.healing.diffs import apply_diff, diff_of
 from mle.protocols import AttemptFailed, AttemptStarted, ModelCalled, Models, Patched
-from tests.mle.engine import LINEAR, MEANS, RealSandbox, Record, competition, shop_rows
+from tests.mle.engine import LINEAR, MEANS, Record, competition, shop_rows
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,7 @@ def broken(script, right, wrong):
 )
 def test_ten_broken_scripts_are_healed_in_the_sandbox(shop, score_of, kind, script, right, wrong):
     record = Record()
-    result = shop.run(broken(script, right, wrong), sandbox=RealSandbox(), recorder=record)
+    result = shop.run(broken(script, right, wrong), sandbox=ScriptSandbox(), recorder=record)
     assert [failure.kind for failure in record.of(AttemptFailed)] == [kind]
     assert result.validation_score == pytest.approx(score_of[script])
 

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from graph_service.tasks.script_sandbox import ScriptSandbox
 from mle import pipeline
 from mle.audit import Finding, Remedy, Safeguards
 from mle.ensemble import combine
@@ -18,7 +19,7 @@ from mle.folds import make_split
 from mle.protocols import AttemptFailed, ModelCalled, Models, Options, Patched, RunEnded, RunStarted, Scored, Submitted
 from mle.runner import Predictions
 from mle.study import Study
-from tests.mle.engine import LINEAR, MEANS, RealSandbox, Record, ThisProcess, competition, shop_rows
+from tests.mle.engine import LINEAR, MEANS, Record, ThisProcess, competition, shop_rows
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +46,7 @@ def test_a_script_finds_no_labels_outside_its_input(shop):
     script = (
         f"import os\nassert not any(os.access(path, os.R_OK) and open(path) for path in {list(map(str, sources))})\n"
     )
-    result = shop.run(script + MEANS, sandbox=RealSandbox(), name="look")
+    result = shop.run(script + MEANS, sandbox=ScriptSandbox(), name="look")
     assert all(path.exists() for path in sources[:2])
     assert result.validation_score == shop.run(MEANS).validation_score
 
@@ -54,7 +55,7 @@ def test_a_script_that_reads_private_gives_no_submission(shop):
     answers, record = shop.folder / "private" / "answers.csv", Record()
     with pytest.raises(NoResult):
         script = f"import shutil\nshutil.copy({str(answers)!r}, 'submission.csv')\n"
-        shop.run(script, sandbox=RealSandbox(), recorder=record, name="peek")
+        shop.run(script, sandbox=ScriptSandbox(), recorder=record, name="peek")
     assert [failure.kind for failure in record.of(AttemptFailed)] == ["forbidden"]
     assert not (shop.folder / "peek.csv").exists()
 
@@ -111,7 +112,7 @@ def test_predictions_are_matched_by_id_and_may_be_labels(tmp_path):
 def test_a_script_that_never_ends_is_stopped_at_the_ceiling(shop):
     began = time.monotonic()
     with pytest.raises(NoResult, match="Allow more --minutes"):
-        shop.run("import time\ntime.sleep(600)\n", sandbox=RealSandbox(), minutes=0.03)
+        shop.run("import time\ntime.sleep(600)\n", sandbox=ScriptSandbox(), minutes=0.03)
     assert time.monotonic() - began < 60
 
 
