@@ -26,6 +26,7 @@ from mle.pretrained import cache_folder
 from mle.protocols import Sandbox
 from mle.study import Sitting, Study
 
+_FOR_WORK = 0.7  # of a limit, which also covers starting Python and its libraries
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
 
 
@@ -95,19 +96,26 @@ class Runner:
             "pretrained": {name: str(path) for name, path in program.pretrained.items()},
         }
 
+        def share_of(seconds: float, fits: int) -> float:
+            """More than an even one, since folds differ."""
+            return seconds * min(1, 1.3 / math.ceil(fits / workers))
+
         def prepare() -> None:
             seconds = 0.8 * (until - self._clock.spent)
-            with self._sit(program, self.study.unlabelled_sitting, seconds, self.cores, told, stop) as folder:
+            facts = told | {"seconds": _FOR_WORK * seconds, "threads": self.cores}
+            with self._sit(program, self.study.unlabelled_sitting, seconds, facts, stop) as folder:
                 if (folder / "prepared").is_symlink() or not (folder / "prepared").is_dir():
                     raise Failure("preparing", "Given --prepare, it made no folder called prepared.")
                 (folder / "prepared").rename(shared)
             told["prepared"] = str(shared)
 
         def predict(place: int) -> None:
-            sitting, waves = sittings[place], math.ceil((len(sittings) - place) / workers)
-            # More than an even share, since folds differ; but a script that cannot finish is found out in its first.
-            seconds = (until - self._clock.spent) * min(1, 1.3 / waves)
-            with self._sit(program, sitting, seconds, self.cores // workers, told, stop) as folder:
+            sitting, seconds = sittings[place], planned
+            # A script that cannot finish is found out in its first fits. After those, stopping it would waste them.
+            if place >= workers:
+                seconds = min(3 * planned, share_of(self._clock.left, len(sittings) - place))
+            facts = told | {"seconds": _FOR_WORK * min(planned, seconds), "threads": self.cores // workers}
+            with self._sit(program, sitting, seconds, facts, stop) as folder:
                 predicted = read_predictions(folder / "submission.csv", self.study, sitting)
             with written_whole(kept / f"{sitting.name}.npy") as path:
                 np.save(path, predicted.astype(str) if predicted.dtype == object else predicted)
@@ -116,6 +124,7 @@ class Runner:
             if re.search(r"""["']--prepare["']""", program.script):
                 self._say(f"{label}: preparing features")
                 self._side_by_side([prepare], 1, stop, label=None)
+            planned = share_of(until - self._clock.spent, len(sittings))
             self._side_by_side([partial(predict, place) for place in range(len(sittings))], workers, stop, label)
         finally:
             shutil.rmtree(shared, ignore_errors=True)
@@ -155,7 +164,6 @@ class Runner:
         program: Program,
         sitting: Sitting,
         seconds: float,
-        threads: int,
         told: dict[str, Any],
         stop: threading.Event,
     ) -> Iterator[Path]:
@@ -168,8 +176,7 @@ class Runner:
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as name:
             folder, preparing = Path(name), not len(sitting.fit)
             shutil.copytree(inputs, folder / "input")
-            # Less than the limit, which also covers starting Python and its libraries.
-            self.study.write_brief(folder / "input", {**told, "threads": threads, "seconds": 0.75 * seconds})
+            self.study.write_brief(folder / "input", told)
             (folder / "script.py").write_text(program.script, encoding="utf-8")
             readable = [self.study.media, *map(cache_folder, program.pretrained.values())]
             execution = self._sandbox.run(
@@ -177,7 +184,7 @@ class Runner:
                 folder=folder,
                 readable=[*readable, Path(told["prepared"])] if "prepared" in told else readable,
                 seconds=seconds,
-                variables=dict.fromkeys(_THREAD_SETTINGS, str(threads))
+                variables=dict.fromkeys(_THREAD_SETTINGS, str(told["threads"]))
                 | {"PYTHONHASHSEED": "0", "HF_HUB_OFFLINE": "1"},
                 gpu=program.gpu,
                 cancelled=stop,

@@ -45,9 +45,11 @@ class Search:
             for strategy in strategies[1:]:
                 self._try(strategy)
         self._choose()
+        tried = 0
         for number in range(1, self.study.options.refinements + 1):
-            if self.choice is None or self._is_perfect():
+            if self.choice is None or self._is_perfect() or tried == len(self.shop.tried):
                 break
+            tried = len(self.shop.tried)
             self.shop.say(f"refining, pass {number}")
             self._have_the_best_refined()
             self._make_moves(self.choice)
