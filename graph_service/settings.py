@@ -18,6 +18,7 @@ class Settings:
     fast_model: str | None = None
     standard_model: str | None = None
     strong_model: str | None = None
+    chromium: str | None = None
     detector: str = "auto"
     depth_model: str | None = None
 
@@ -33,6 +34,7 @@ class Settings:
             fast_model=_setting("GROUNDGRAPH_MODEL_FAST"),
             standard_model=_setting("GROUNDGRAPH_MODEL_STANDARD"),
             strong_model=_setting("GROUNDGRAPH_MODEL_STRONG"),
+            chromium=_setting("GROUNDGRAPH_CHROMIUM"),
             detector=_setting("GROUNDGRAPH_DETECTOR") or "auto",
             depth_model=_setting("GROUNDGRAPH_DEPTH_MODEL"),
         )

@@ -30,6 +30,7 @@ from graph_service.scene.entity import Entity
 from graph_service.scene.scene import Neighbour, Scene
 from graph_service.scene.sessions import Session, list_sessions
 from graph_service.scene.undo import undo
+from graph_service.scene.unit import LengthUnit
 from graph_service.scene.vocabulary import term_of
 from graph_service.scene.world_record import read_world
 from perception.formats.reading import FormatOptions
@@ -39,13 +40,17 @@ from perception.rows import parse_rows
 from perception.source import Source
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from graph_service.backup.archive import Contents
     from graph_service.language.answer import Answer, Speaker, Step, Tier
     from graph_service.language.fact_sheet import FactSheet
     from graph_service.language.plan import Plan
+    from graph_service.reasoning.browsing import Page
     from graph_service.reasoning.budget import Budget
     from graph_service.reasoning.journal import StoredAnswer
     from graph_service.reports.writing import Summary
+    from graph_service.scene.pages import Attempt, Measured
     from graph_service.scene.perceiving import Perceived
     from graph_service.tasks.proposals import Proposals
     from perception.streams import Delivery
@@ -75,6 +80,11 @@ class World:
     @property
     def scene(self) -> Scene:
         return Scene(self.database, self.name, self._at_us)
+
+    @property
+    def unit(self) -> LengthUnit:
+        """Of every length in it: "m", or "px" for a web page."""
+        return self.scene.record().unit
 
     @property
     def _editor(self) -> Editor:
@@ -446,6 +456,26 @@ class World:
 
     def extend_vocabulary(self, labels: Mapping[str, Any] | File) -> None:
         worlds.extend_vocabulary(self._editor, self.name, *arguments.document_of(labels, "labels"))
+
+    # Web pages
+
+    def measure(self, url: str, **options: Any) -> "Measured":
+        """Writes a page's visible elements, in CSS pixels. The options are those of `TabOptions`."""
+        with self.open_page(url, **options) as page:
+            return page.measure()
+
+    def open_page(self, url: str, **options: Any) -> "AbstractContextManager[Page]":
+        """In a fresh browser, to measure, click and drag. Never give it an address that a remote caller chose."""
+        from graph_service.reasoning.browsing import open_page
+        from perception.pages.tab import TabOptions
+
+        return open_page(self._editor, self.name, url, TabOptions(**options))
+
+    def attempts(self, *, limit: int = 20) -> "list[Attempt]":
+        """A page's clicks and drags, newest first, each with its deviation and screenshot."""
+        from graph_service.scene.pages import list_attempts
+
+        return list_attempts(self.database, self.name, max(limit, 0))
 
     # History
 

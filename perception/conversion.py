@@ -149,6 +149,8 @@ def _attributes(
             values[name] = converted(read, columns[column.position])
         except UnreadableInput as error:
             raise _BadColumn(f"column {quoted(column.header)}: {error}") from None
+    if "px" in values.get("unit", ()):
+        raise UnreadableInput('its unit is "px", and a table is in metres. A page is read with `groundgraph measure`.')
     attributes: list[dict[str, Any]] = [{} for _ in range(count)]
     # Sorted, so that the order of a file's columns leaves no trace in its observations.
     for name in sorted(values):

@@ -118,7 +118,7 @@ class EntityNode:
 
 @strawberry.type
 class Neighbour:
-    distance: float = strawberry.field(description="The gap between surfaces, in metres.")
+    distance: float = strawberry.field(description="The gap between surfaces, in the world's unit.")
     entity: EntityNode
 
 

@@ -36,6 +36,10 @@ class WorldNode(Viewing):
     def name(self) -> str:
         return self.world.scene.record().name
 
+    @strawberry.field(description='Of every length: "m", or "px" in the world of a web page.')
+    def unit(self) -> str:
+        return self.world.unit
+
     @strawberry.field(description="How many are present.")
     def count(self, label: str | None = None) -> int:
         return self.world.count(label)
@@ -55,7 +59,7 @@ class WorldNode(Viewing):
         following = page[-1].id if len(read) > first > 0 else None
         return EntityPage(items=siblings.nodes([entity.id for entity in page]), next=following, read=page)
 
-    @strawberry.field(description="What is within `radius` metres of an entity's surface, nearest first.")
+    @strawberry.field(description="What is within `radius` of an entity's surface, in the world's unit, nearest first.")
     def near(
         self, id: str, radius: float, label: str | None = None, first: int | None = None, offset: int = 0
     ) -> list[Neighbour]:
@@ -65,7 +69,7 @@ class WorldNode(Viewing):
     def nearest(self, id: str, k: int = 1, label: str | None = None) -> list[Neighbour]:
         return self._neighbours(page_of(self.world.nearest(id, min(k, MAX_PAGE + 1), label=label), None, 0))
 
-    @strawberry.field(description="The gap between surfaces, in metres.")
+    @strawberry.field(description="The gap between surfaces, in the world's unit.")
     def distance(self, a: str, b: str) -> float:
         return self.world.distance(a, b)
 

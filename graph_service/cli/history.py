@@ -10,7 +10,7 @@ from graph_service.cli.options import (
     Command,
     instant,
     label_option,
-    metres,
+    length_in,
     on_world,
     on_world_at,
     timezone_option,
@@ -55,13 +55,13 @@ def undo(world: "World", session: int, as_json: bool) -> None:
 @on_world
 def diff(world: "World", start: str, end: str, smallest_move: str | None, timezone: str | None, as_json: bool) -> None:
     """List what was added, removed and moved between two times."""
-    threshold = {} if smallest_move is None else {"smallest_move_m": metres(smallest_move)}
+    threshold = {} if smallest_move is None else {"smallest_move_m": length_in(world, smallest_move)}
     changes = world.diff(instant(start, timezone) or start, instant(end, timezone) or end, **threshold)
     if as_json:
         output.print_json(changes)
         return
     rows = ((kind, each.id, each.label, each.distance) for kind, listed in vars(changes).items() for each in listed)
-    output.print_table(("change", "id", "label", "distance (m)"), rows, if_empty="No change.")
+    output.print_table(("change", "id", "label", f"distance ({world.unit})"), rows, if_empty="No change.")
 
 
 @click.command()
@@ -78,10 +78,12 @@ def trajectory(
     if as_json:
         output.print_json(path)
         return
+    unit = world.unit
     rows = ((each.time or "first layout", *each.position, each.speed, each.session) for each in path.waypoints)
-    output.print_table(("time", "x", "y", "z", "m/s", "session"), rows, if_empty="Not seen in that period.")
+    output.print_table(("time", "x", "y", "z", f"{unit}/s", "session"), rows, if_empty="Not seen in that period.")
     if path.mean_speed is not None:
-        output.say(f"Covered {path.distance:.1f} m at {path.mean_speed:.2f} m/s, and {path.top_speed:.2f} at most.")
+        speeds = f"{path.mean_speed:.2f} {unit}/s, and {path.top_speed:.2f} at most"
+        output.say(f"Covered {path.distance:.1f} {unit} at {speeds}.")
     for stay in path.stays:
         x, y, _ = stay.position
         output.say(f"Stayed at ({x:.1f}, {y:.1f}) for {stay.seconds:.1f} s from {stay.start.isoformat()}.")

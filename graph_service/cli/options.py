@@ -57,15 +57,14 @@ def instant(text: str | None, timezone: str | None) -> str | None:
         return None if text is None else format_time(parse_time(text, timezone))
 
 
-def metres(text: str) -> float:
-    """A bare number is metres; "10 ft" works too."""
-    from perception.quantities import parse_length
+def length_in(world: "World", text: str) -> float:
+    """A bare number is in the world's unit; "10 ft" works too, or on a page "8 px"."""
+    from graph_service.scene import unit
 
     try:
         return float(text)
     except ValueError:
-        with as_bad_input():
-            return parse_length(text)
+        return unit.length_in(world.unit, text)
 
 
 def _world(name: str) -> "World":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from graph_service.cli import output
-from graph_service.cli.options import json_option, label_option, metres, on_world, on_world_at
+from graph_service.cli.options import json_option, label_option, length_in, on_world, on_world_at
 from graph_service.spreadsheet import write_csv
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def count(world: "World", label: str | None, named: str | None, as_json: bool) -
 @on_world_at
 def near(world: "World", id: str, radius: str, label: str | None, as_json: bool) -> None:
     """List what is within RADIUS (3, or "10 ft") of an entity's surface."""
-    _print_neighbours(world.near(id, metres(radius), label=label), as_json)
+    _print_neighbours(world.near(id, length_in(world, radius), label=label), world, as_json)
 
 
 @click.command()
@@ -51,7 +51,7 @@ def near(world: "World", id: str, radius: str, label: str | None, as_json: bool)
 @on_world_at
 def nearest(world: "World", id: str, k: int, label: str | None, as_json: bool) -> None:
     """List the K entities nearest to one."""
-    _print_neighbours(world.nearest(id, k, label=label), as_json)
+    _print_neighbours(world.nearest(id, k, label=label), world, as_json)
 
 
 @click.command()
@@ -61,7 +61,7 @@ def nearest(world: "World", id: str, k: int, label: str | None, as_json: bool) -
 def distance(world: "World", a: str, b: str, as_json: bool) -> None:
     """Measure the gap between two entities' surfaces."""
     gap = world.distance(a, b)
-    output.report({"distance": gap}, f"{gap:.3f} m", as_json)
+    output.report({"distance": gap}, f"{gap:.3f} {world.unit}", as_json)
 
 
 @click.command()
@@ -124,11 +124,11 @@ def delete(world: "World", name: str | None, yes: bool, as_json: bool) -> None:
     output.report({"deleted": world.name}, f'Deleted world "{world.name}".', as_json)
 
 
-def _print_neighbours(neighbours: "list[Neighbour]", as_json: bool) -> None:
+def _print_neighbours(neighbours: "list[Neighbour]", world: "World", as_json: bool) -> None:
     if as_json:
         output.print_json(neighbours)
     else:
-        output.print_table(("id", "label", "distance (m)"), neighbours, if_empty="Nothing.")
+        output.print_table(("id", "label", f"distance ({world.unit})"), neighbours, if_empty="Nothing.")
 
 
 def _export_csv(world: "World") -> None:

@@ -15,6 +15,7 @@ from graph_service.safety.zones import list_zones
 from graph_service.scene.entity import Entity
 from graph_service.scene.scene import Scene
 from perception.observation import AttributeValue
+from perception.pages.elements import MAX_ELEMENTS
 
 SMALL_WORLD = 1000
 """Up to this many entities are read at once. A larger world is read a neighbourhood at a time."""
@@ -29,7 +30,9 @@ class Catalogue:
     def __init__(self, scene: Scene) -> None:
         self.record = scene.record()
         [row] = scene.queries.run("questions/labels", world=scene.world)
-        self.things = _everything(scene) if self.record.entity_count <= SMALL_WORLD else None
+        self.is_a_page = self.record.unit == "px"
+        most = MAX_ELEMENTS if self.is_a_page else SMALL_WORLD
+        self.things = _everything(scene, most) if self.is_a_page or self.record.entity_count <= most else None
         self.labels = Labels(row["labels"], self.record.vocabulary)
         areas = [zone for zone in list_zones(scene) if not zone.is_line] if self.record.has_zones else []
         self.zones = [zone.name for zone in areas]
@@ -91,6 +94,6 @@ def attributes_of(entities: Iterable[Entity]) -> dict[str, set[AttributeValue]]:
     return found
 
 
-def _everything(scene: Scene) -> list[Thing] | None:
-    [row] = scene.queries.run("questions/things", world=scene.world, at=scene.at, labels=None, limit=SMALL_WORLD)
+def _everything(scene: Scene, most: int) -> list[Thing] | None:
+    [row] = scene.queries.run("questions/things", world=scene.world, at=scene.at, labels=None, limit=most)
     return None if row["things"] is None else sorted(map(Thing.from_row, row["things"]), key=lambda thing: thing.id)

@@ -313,7 +313,8 @@ class _Reader:
                 # To be beyond every one is to be within reach of none.
                 anchor.determiner = "a"
             self.negated ^= token.value in ("more", "at_least")
-            self._add(owner, "within", {"metres": metres, "inclusive": token.value in ("at_most", "more")}, of=anchor)
+            limit = {"metres": metres, "unit": self.tagger.catalogue.record.unit}
+            self._add(owner, "within", limit | {"inclusive": token.value in ("at_most", "more")}, of=anchor)
             self.anchor = anchor
             return None
         if self._next() == "rank" and quantity is None:

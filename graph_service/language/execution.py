@@ -4,7 +4,17 @@ import math
 from collections import Counter
 from typing import assert_never
 
-from graph_service.language import finding, placement, records, relations, reports, selection, trails, viewpoints
+from graph_service.language import (
+    finding,
+    page_layout,
+    placement,
+    records,
+    relations,
+    reports,
+    selection,
+    trails,
+    viewpoints,
+)
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, NotUnderstood
 from graph_service.language.arithmetic import combined
@@ -12,7 +22,7 @@ from graph_service.language.inquiry import Inquiry
 from graph_service.language.quantities import number_of, quantity_of
 from graph_service.language.result import Result
 from graph_service.language.thing import Thing, dot, leftwards, offset
-from graph_service.language.units import unit_of
+from graph_service.language.units import require_fitting, unit_of
 from graph_service.language.wording import some, time_text
 
 _ON_THE_LINE_DEG = 3.0
@@ -22,7 +32,10 @@ _OFF_THE_FLOOR_M = 0.12
 
 def execute(inquiry: Inquiry, unknown_words: int) -> Result:
     question, view = inquiry.plan.question, inquiry.plan.view
-    if isinstance(question, p.Find) and not question.literal:
+    require_fitting(inquiry.plan.unit, inquiry.unit)
+    if inquiry.unit == "px" and (view or isinstance(question, p.Direction | p.Spot | p.Travel)):
+        raise CannotTell("that is asked of a place, and this world is a web page")
+    if isinstance(question, p.Find) and not question.literal and inquiry.unit == "m":
         return _found(inquiry, finding.find_loosely(inquiry, question.select, unknown_words))
     if view and view.standing_at:
         inquiry.standing_at = selection.referents(inquiry, view.standing_at)
@@ -84,7 +97,7 @@ def _gather(inquiry: Inquiry, question: p.Gather | p.Exists) -> Result:
         if question.op == "list":
             _require_some_evidence(inquiry, count)
             return Result(ids)
-    if not select.labels and not select.ids:
+    if not select.labels and not select.ids and inquiry.unit == "m":
         inquiry.note("Walls, floors and ceilings are not counted as things.")
     if isinstance(question, p.Gather):
         _require_some_evidence(inquiry, count)
@@ -149,14 +162,14 @@ def _distance(inquiry: Inquiry, question: p.Distance) -> Result:
         gap, one, other = min(
             ((inquiry.surroundings.contact(*pair).gap, *pair) for pair in pairs), key=lambda each: each[0]
         )
-        inquiry.measurements.append(f"{one.id} is {gap:.2f} m from {other.id}, surface to surface")
+        inquiry.measurements.append(f"{one.id} is {gap:.2f} {inquiry.unit} from {other.id}, surface to surface")
     if points := [each.id for each in (one, other) if inquiry.unstated_reach_m(each)]:
         inquiry.note(f"No size is recorded for {some(points)}, so the true gap is less.", 0.7)
     if doubt_m := (one.entity.uncertainty or 0) + (other.entity.uncertainty or 0):
         is_rough = doubt_m > max(_FINE_M, _FINE_SHARE * gap)
         inquiry.note(f"Their positions are uncertain, so this may be out by {doubt_m:.2g} m.", 0.7 if is_rough else 1.0)
     inquiry.entities += [one.id, other.id]
-    return Result(gap, "m")
+    return Result(gap, inquiry.unit)
 
 
 def _measure(inquiry: Inquiry, question: p.Measure) -> Result:
@@ -167,14 +180,14 @@ def _measure(inquiry: Inquiry, question: p.Measure) -> Result:
             raise CannotTell(f"{thing.id} is off the floor. Ask how tall it is, or for its elevation")
         if (value := quantity_of(inquiry, thing, name)) is None:
             raise CannotTell(f"the {name} of {thing.id} is not recorded")
-        return Result(value, unit_of(name) if not isinstance(value, bool | str) else None)
+        return Result(value, unit_of(name, inquiry.unit) if not isinstance(value, bool | str) else None)
     things = selection.referents(inquiry, question.select.model_copy(update={"one": False}))
     values = {thing.id: number_of(inquiry, thing, name) for thing in things}
     if missing := [id_ for id_, value in values.items() if value is None]:
         raise CannotTell(f"the {name} of {some(missing)} is not recorded")
     inquiry.entities += values
     total = sum(value or 0.0 for value in values.values())
-    return Result(total / len(things) if question.combine == "mean" else total, unit_of(name))
+    return Result(total / len(things) if question.combine == "mean" else total, unit_of(name, inquiry.unit))
 
 
 def _locate(inquiry: Inquiry, question: p.Locate) -> Result:
@@ -197,6 +210,8 @@ def _locate(inquiry: Inquiry, question: p.Locate) -> Result:
 
 
 def _whereabouts(inquiry: Inquiry, thing: Thing, zones: list[str]) -> str:
+    if inquiry.unit == "px":
+        return page_layout.whereabouts(thing)
     surroundings = inquiry.surroundings
     around = [
         each

@@ -32,7 +32,8 @@ def find_literally(inquiry: Inquiry, select: p.Select) -> Thing:
         raise CannotTell(f'"{reason}" is not recorded for {some(ids)}')
     if not found:
         raise CannotTell(f"nothing fits {select_text(select)}")
-    odds = narrowed(inquiry, dict.fromkeys(found, 1 / len(found)))
+    odds = dict.fromkeys(found, 1 / len(found))
+    odds = narrowed(inquiry, selection.likeliest_on_a_page(inquiry, select, found) if inquiry.unit == "px" else odds)
     best = next(iter(odds))
     inquiry.candidates = [Candidate(each.id, each.label, share, []) for each, share in odds.items()][:_MOST_CANDIDATES]
     if len(odds) > 1:

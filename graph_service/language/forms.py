@@ -53,6 +53,8 @@ class Forms:
         return self._description(sentence)
 
     def loosely(self, sentence: str) -> p.Question:
+        if self.tagger.catalogue.is_a_page:  # loose fits are weighed for rooms
+            return p.Find(select=self.select(sentence))
         return p.Find(select=self.described(sentence, literal=False).select, literal=False)
 
     def described(self, text: str, *, literal: bool = True) -> Description:
@@ -87,7 +89,7 @@ class Forms:
             raise NotUnderstood("it is not a kind of question that I can compute")
         description = self.described(sentence, literal=False)
         is_exact = any(isinstance(each, p.Within | p.Has | p.InZone | p.Breaks) for each in description.select.where)
-        if is_exact and not description.ignored:
+        if (is_exact and not description.ignored) or self.tagger.catalogue.is_a_page:
             select = self.select(sentence)
             return p.Gather(op="list", select=select) if description.phrase.is_plural else p.Find(select=select)
         return p.Find(select=description.select, literal=False)

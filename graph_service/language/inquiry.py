@@ -9,6 +9,7 @@ from graph_service.language.labels import Labels
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.thing import Thing
 from graph_service.scene.clock import DAWN_US, FOREVER_US, to_us
+from graph_service.scene.unit import LengthUnit
 
 SPEAKER = "(speaker)"
 """Stands in a plan's ids for whoever asks."""
@@ -43,6 +44,10 @@ class Inquiry:
     @property
     def labels(self) -> Labels:
         return self.surroundings.catalogue.labels
+
+    @property
+    def unit(self) -> LengthUnit:
+        return self.surroundings.catalogue.record.unit
 
     def note(self, text: str, confidence: float = 1.0) -> None:
         self.notes[text] = min(confidence, self.notes.get(text, 1.0))

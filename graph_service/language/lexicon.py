@@ -11,6 +11,8 @@ Kind = Literal[
     "link", "correction", "filler", "unknown",
 ]  # fmt: skip
 
+ID_MARK = "§"
+
 _RELATIONS = {
     "on": "on|on top of|on the top of|atop|upon|onto|ontop of|ontop|on top",
     "supports": "supporting|supports|holding up|holds up",

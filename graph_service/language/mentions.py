@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from graph_service.language.page_words import Meant
 from graph_service.language.plan import Unit
 from graph_service.language.sentence import set_ids_aside, tidied, words_of
 from graph_service.language.surroundings import Surroundings
@@ -29,4 +30,6 @@ def mentions_in(text: str, surroundings: Surroundings) -> Mentions:
     amounts = [each.value for each in tokens if each.kind == "amount"]
     figures = [figure for figure, _ in amounts] + [each.value for each in tokens if each.kind == "number"]
     zones = [each.value for each in tokens if each.kind == "zone"]
-    return Mentions(ids, list(dict.fromkeys(labels)), zones, amounts, figures)
+    return Mentions(
+        [each for each in ids if not isinstance(each, Meant)], list(dict.fromkeys(labels)), zones, amounts, figures
+    )

@@ -49,7 +49,9 @@ class Modifiers:
         return self.tagger.attribute_named(word) or word
 
     def metres(self, figure: Token) -> float | None:
-        return converted(figure.value[0], figure.value[1], "m") if figure.kind == "amount" else None
+        """Or pixels, on a page."""
+        unit = self.tagger.catalogue.record.unit
+        return converted(figure.value[0], figure.value[1], unit) if figure.kind == "amount" else None
 
     def threshold(self, quantity: str | None, compare: str, figure: Token) -> dict[str, Any] | None:
         if figure.kind == "number":
@@ -59,7 +61,7 @@ class Modifiers:
         if quantity is None:
             implied = {"speed": "speed", "mass": self.tagger.attribute_named("weight")}
             quantity = implied.get(UNITS[unit].dimension)
-        own_unit = unit_of(quantity) if quantity else None
+        own_unit = unit_of(quantity, self.tagger.catalogue.record.unit) if quantity else None
         in_own_unit = converted(value, unit, own_unit) if own_unit else None
         return None if in_own_unit is None else {"quantity": quantity, "compare": compare, "value": in_own_unit}
 

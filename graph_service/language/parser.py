@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import ValidationError
@@ -16,7 +17,7 @@ from graph_service.language.sentence import set_ids_aside, tidied, words_of
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.times import read_time, zone_named
 from graph_service.language.tokens import Tagger
-from graph_service.language.units import SPELLINGS
+from graph_service.language.units import SPELLINGS, require_fitting
 from graph_service.scene.clock import to_datetime, wall_clock_us
 
 _FORMS = (*comparing_forms.FORMS, *measuring_forms.FORMS, *selecting_forms.FORMS)
@@ -79,6 +80,9 @@ def parse(question: str, surroundings: Surroundings, context: Context, *, descri
     words = words_of(when.rest)
     if len(words) > _MOST_WORDS:
         raise NotUnderstood(f"it is longer than {_MOST_WORDS} words")
+    for before, word in pairwise(words):
+        if before[0].isdigit() or before in ("in", "many"):
+            require_fitting(SPELLINGS.get(word), catalogue.record.unit)
     words, respelt = tagger.spelt_right(words)
     sentence = _COURTESIES.sub("", " ".join(tagger.self_corrected(words)))
     unit = _UNIT.search(sentence)

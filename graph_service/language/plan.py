@@ -18,7 +18,7 @@ State = Literal[
 ]  # fmt: skip
 Comparison = Literal["is", "more", "less", "at_least", "at_most"]
 Arithmetic = Literal["sum", "difference", "ratio", "percent", "more", "less", "same"]
-Unit = Literal["m", "cm", "mm", "km", "ft", "in", "yd", "m/s", "km/h", "mph", "s", "min", "h", "kg", "lb", "t"]
+Unit = Literal["m", "cm", "mm", "km", "ft", "in", "yd", "px", "m/s", "km/h", "mph", "s", "min", "h", "kg", "lb", "t"]
 Quantity = Annotated[
     str,
     Field(description="An attribute, or: size, length, width, height, longest, elevation, slenderness, speed."),
@@ -71,6 +71,7 @@ class Within(Test):
     metres: float = Field(ge=0)
     of: Select
     inclusive: bool = True
+    unit: Literal["m", "px"] = Field(default="m", description="On a web page it is px, and `metres` counts those.")
 
 
 class InZone(Test):

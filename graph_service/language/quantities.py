@@ -19,6 +19,8 @@ def quantity_of(inquiry: Inquiry, thing: Thing, name: str) -> AttributeValue | N
         return colour_name(thing)
     if name in thing.entity.attributes:
         return thing.entity.attributes[name]
+    if inquiry.unit == "px":
+        return _on_a_page(thing, name)
     if name == "speed":
         return _speed(inquiry, thing)
     if name in ("elevation", "label"):
@@ -48,6 +50,12 @@ def _dimension(thing: Thing, name: str) -> float | str | None:
         "dimensions": f"{long:.3g} x {short:.3g} x {height:.3g} m",
     }
     return dimensions.get(name)
+
+
+def _on_a_page(thing: Thing, name: str) -> float | str | None:
+    width, height, _ = thing.entity.size
+    figures = {"width": width, "length": width, "height": height, "longest": max(width, height), "size": width * height}
+    return {"dimensions": f"{width:g} x {height:g} px", "label": thing.label}.get(name) or figures.get(name)
 
 
 def _speed(inquiry: Inquiry, thing: Thing) -> float | None:

@@ -200,7 +200,7 @@ def _over_the_period(inquiry: Inquiry, condition: p.Condition, things: list[Thin
             return _came_within(inquiry, things, anchors, metres if inclusive else metres - 1e-9)
         case p.Related(relation="near" | "next_to" as relation):
             metres = NEAR_M if relation == "near" else NEXT_TO_M
-            inquiry.note(f"That is taken to mean within {metres:g} m.", 0.8)
+            inquiry.note(f"That is taken to mean within {metres:g} {inquiry.unit}.", 0.8)
             return _came_within(inquiry, things, anchors, metres)
     raise CannotTell(f'"{condition_text(condition)}" changes as things move. Give a time of day')
 
@@ -212,7 +212,7 @@ def _came_within(inquiry: Inquiry, things: list[Thing], anchors: list[Thing], me
     for each in approaches:
         inquiry.doubt_points(each.one, each.other, each.gap, metres)
     inquiry.measurements += [
-        f"{each.one.id} was {each.gap:.2f} m from {each.other.id}"
+        f"{each.one.id} was {each.gap:.2f} {inquiry.unit} from {each.other.id}"
         + (f" at {time_text(each.time)}" if each.time else "")
         for each in close[:_MOST_EXPLAINED]
     ]

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from graph_service.language import colours, recollection, records, relations, trails, viewpoints
+from graph_service.language import colours, page_layout, recollection, records, relations, trails, viewpoints
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, NotUnderstood
 from graph_service.language.inquiry import SPEAKER, Ambiguous, Inquiry
@@ -14,6 +14,7 @@ from graph_service.language.predicates import NEAR_M, NEXT_TO_M, overhang
 from graph_service.language.quantities import number_of, quantity_of
 from graph_service.language.surroundings import TooMany
 from graph_service.language.thing import Thing, dot, leftwards, unit
+from graph_service.language.units import require_fitting
 from graph_service.language.wording import condition_text, select_text, some, time_text
 from graph_service.scene.vocabulary import term_of
 
@@ -72,11 +73,18 @@ def referents(
         if not is_only_missing:
             raise CannotTell(f"there is no {select_text(select.model_copy(update={'one': False}))} here")
         inquiry.note(f"There is no {select_text(select)} here at all.", 0.6)
+    if select.one and len(found) > 1 and inquiry.unit == "px":
+        found = list(likeliest_on_a_page(inquiry, select, found))
     if select.one and len(found) > 1:
         raise Ambiguous(select, {thing: _aptness(inquiry, select, thing) for thing in found}, any_will_do=any_will_do)
     if len(found) <= _MOST_MEASUREMENTS and (select.one or select.ids):
         inquiry.entities += [thing.id for thing in found if thing.id != SPEAKER]
     return found
+
+
+def likeliest_on_a_page(inquiry: Inquiry, select: p.Select, found: list[Thing]) -> dict[Thing, float]:
+    related = (each for each in select.where if isinstance(each, p.Related))
+    return page_layout.likeliest(inquiry, select, found, {each: _anchors(inquiry, each.to) for each in related})
 
 
 def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
@@ -140,6 +148,8 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> De
     recalled = recollection.degrees(inquiry, condition, things, lambda select: _anchors(inquiry, select))
     if recalled is not None:
         return recalled
+    if inquiry.unit == "px" and (laid_out := _on_a_page(inquiry, condition, things)) is not None:
+        return list(laid_out)
     match condition:
         case p.Has():
             return [_has(inquiry, condition, thing) for thing in things]
@@ -168,6 +178,19 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> De
             top = _top(inquiry, condition, peers)
             return [float(thing in top) for thing in things]
     return []
+
+
+def _on_a_page(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> Sequence[float | None] | None:
+    match condition:
+        case p.Within(metres=0, inclusive=False, unit="px"):
+            return page_layout.overlapping(inquiry, things, _anchors(inquiry, condition.of))
+        case p.Linked(attribute=how, to=to) if how.endswith("aligned with"):
+            return page_layout.aligned(inquiry, how, things, _anchors(inquiry, to))
+        case p.Related(relation="between", to=to, second=second):
+            return page_layout.between(things, _anchors(inquiry, to), _anchors(inquiry, second or to))
+        case p.Related():
+            return page_layout.related(inquiry, condition.relation, things, _anchors(inquiry, condition.to))
+    return page_layout.degrees(inquiry, condition, things)
 
 
 def _as_asked(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> Degrees:
@@ -279,6 +302,7 @@ def _unstated_m(inquiry: Inquiry, things: Sequence[Thing]) -> float:
 
 
 def _within(inquiry: Inquiry, condition: p.Within, things: list[Thing]) -> Degrees:
+    require_fitting(condition.unit, inquiry.unit)
     anchors = referents(inquiry, condition.of, (things, condition.metres), any_will_do=True)
     spare_m = _unstated_m(inquiry, things) + _unstated_m(inquiry, anchors)
     gaps = inquiry.surroundings.gaps(things, anchors, math.inf if len(things) == 1 else condition.metres + 1 + spare_m)
@@ -286,7 +310,7 @@ def _within(inquiry: Inquiry, condition: p.Within, things: list[Thing]) -> Degre
     for thing, gap in zip(things, gaps, strict=True):
         holds = gap <= condition.metres if condition.inclusive else gap < condition.metres
         if (holds or len(things) == 1) and len(inquiry.measurements) < _MOST_MEASUREMENTS and math.isfinite(gap):
-            inquiry.measurements.append(f"{thing.id} is {gap:.2f} m from {select_text(condition.of)}")
+            inquiry.measurements.append(f"{thing.id} is {gap:.2f} {inquiry.unit} from {select_text(condition.of)}")
         if math.isfinite(gap):
             nearest = min(anchors, key=lambda anchor: inquiry.surroundings.contact(thing, anchor).gap)
             slack_m = (thing.entity.uncertainty or 0) + (nearest.entity.uncertainty or 0)
@@ -368,6 +392,8 @@ def _values(inquiry: Inquiry, rank: p.Ranked, things: list[Thing]) -> Degrees:
     if rank.by == "distance":
         anchors = referents(inquiry, rank.of, any_will_do=True) if rank.of else [inquiry.speaker()]
         return list(inquiry.surroundings.gaps(things, anchors))
+    if inquiry.unit == "px" and (laid_out := page_layout.values(inquiry, rank.by, things)) is not None:
+        return list(laid_out)
     if rank.by in ("leftness", "depth"):
         gazes = viewpoints.likely_gazes(inquiry, things)
         if "stated" not in gazes:

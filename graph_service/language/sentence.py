@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from graph_service.language.lexicon import KNOWN_WORDS, NUMBERS, ORDINALS
+from graph_service.language import page_words
+from graph_service.language.lexicon import ID_MARK, KNOWN_WORDS, NUMBERS, ORDINALS
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.units import SPELLINGS
 from graph_service.scene.vocabulary import term_of
-
-ID_MARK = "§"
 
 _CHUNK = re.compile(r"\S+")
 _AROUND_AN_ID = "\"'`\u2018\u2019\u201c\u201d()[],.;:?!#"
@@ -74,6 +73,8 @@ _FRACTIONS = [
 def set_ids_aside(text: str, surroundings: Surroundings) -> tuple[str, list[str]]:
     """The text with each id replaced by a mark and its place in the list. "Exit 1" finds `exit-1`."""
     text = text.replace(ID_MARK, " ")
+    if surroundings.catalogue.is_a_page:
+        return page_words.set_aside(text, surroundings.catalogue)
     mentions = list(_possible_ids(text, surroundings))
     known = _existing({spelling for _, _, spellings in mentions for spelling in spellings}, surroundings)
     ids: list[str] = []

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from graph_service.language.catalogue import Catalogue
 from graph_service.language.colours import COLOUR_ATTRIBUTES
-from graph_service.language.lexicon import ATTRIBUTE_WORDS, KNOWN_WORDS, OPPOSITES, PHRASES, Kind
-from graph_service.language.sentence import ID_MARK, respelled, words_of
+from graph_service.language.lexicon import ATTRIBUTE_WORDS, ID_MARK, KNOWN_WORDS, OPPOSITES, PHRASES, Kind
+from graph_service.language.page_words import Meant
+from graph_service.language.sentence import respelled, words_of
 from graph_service.language.units import SPELLINGS, unit_of
 from graph_service.scene.vocabulary import term_of
 from perception.observation import AttributeValue
@@ -15,6 +16,7 @@ from perception.observation import AttributeValue
 _LONGEST_PHRASE = 7
 _LONGEST_LABEL = 4
 _MOST_VALUES = 200
+_ASKED_OF_ELEMENTS = ("text", "role", "selector", "value", "z_index", "stacking")
 _MISSPELT = frozenset(
     (
         "closest|nearest|farthest|furthest|between|behind|front|above|under|corner|middle|left|"
@@ -35,7 +37,9 @@ class Tagger:
         self.catalogue, self.ids, self.attributes = catalogue, ids, attributes
         self._own: dict[tuple[str, ...], tuple[Kind, Any]] = {}
         for name, values in attributes.items():
-            if name not in COLOUR_ATTRIBUTES:
+            if catalogue.is_a_page:
+                self._own |= {_key(name): ("attribute", (name, True))} if name in _ASKED_OF_ELEMENTS else {}
+            elif name not in COLOUR_ATTRIBUTES:
                 self._learn_attribute(name, values)
         self._own |= {_key(rule.name): ("rule", rule.name) for rule in catalogue.rules if self._is_free(rule.name)}
         self._own |= {_key(zone): ("zone", zone) for zone in catalogue.zone_words}
@@ -86,7 +90,8 @@ class Tagger:
     def _longest(self, words: Sequence[str], place: int) -> tuple[Kind, Any, int]:
         word = words[place]
         if word.startswith(ID_MARK) and word[1:].isdigit():
-            return "id", self.ids[int(word[1:])], 1
+            meant = self.ids[int(word[1:])]
+            return (*meant.token, 1) if isinstance(meant, Meant) else ("id", meant, 1)
         labels = self.catalogue.labels
         for length in range(min(_LONGEST_PHRASE, len(words) - place), 0, -1):
             phrase = tuple(words[place : place + length])

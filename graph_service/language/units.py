@@ -2,9 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+from graph_service.language.answer import CannotTell
 from graph_service.language.plan import Unit
+from graph_service.scene.unit import LengthUnit, mismatch
 
-Dimension = Literal["length", "speed", "duration", "mass"]
+Dimension = Literal["length", "pixels", "speed", "duration", "mass"]
 
 
 class Scale(NamedTuple):
@@ -21,6 +23,7 @@ UNITS: dict[Unit, Scale] = {
     "ft": Scale("length", 0.3048, "ft|foot|feet"),
     "in": Scale("length", 0.0254, "inch|inches"),
     "yd": Scale("length", 0.9144, "yd|yard|yards"),
+    "px": Scale("pixels", 1, "px|pixel|pixels"),
     "m/s": Scale("speed", 1, "mps"),
     "km/h": Scale("speed", 1 / 3.6, "kph|kmh"),
     "mph": Scale("speed", 0.44704, "mph"),
@@ -38,9 +41,17 @@ _BUILT_IN: dict[str, Unit] = {
 }
 
 
-def unit_of(quantity: str) -> Unit | None:
+def unit_of(quantity: str, lengths: Unit = "m") -> Unit | None:
     """An attribute says its unit at the end of its name, as `weight_kg` does."""
+    if _BUILT_IN.get(quantity) == "m":
+        return lengths
     return _BUILT_IN.get(quantity) or (SPELLINGS.get(quantity.rpartition("_")[2].lower()) if "_" in quantity else None)
+
+
+def require_fitting(unit: Unit | None, world_unit: LengthUnit) -> None:
+    """Pixels never pass for metres, nor metres for pixels."""
+    if unit and UNITS[unit].dimension in {"length", "pixels"} - {UNITS[world_unit].dimension}:
+        raise CannotTell(mismatch(world_unit))
 
 
 def converted(value: float, unit: Unit, to: Unit) -> float | None:

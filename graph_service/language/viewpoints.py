@@ -43,6 +43,8 @@ def stated_gaze(inquiry: Inquiry, subjects: Sequence[Thing]) -> XY | None:
         return backwards(inquiry.facing[0].front)
     if speaker and speaker.facing_deg is not None and not (inquiry.facing or inquiry.standing_at):
         return heading(speaker.facing_deg)
+    if not eye and (view_deg := inquiry.surroundings.catalogue.record.view_deg) is not None:
+        return heading(view_deg)
     return unit(offset(eye, centroid(inquiry.facing or subjects))) if eye else None
 
 

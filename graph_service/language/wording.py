@@ -66,7 +66,9 @@ def _affirmed(condition: p.Condition) -> str:
             text = f"{_RELATIONS.get(relation, relation.replace('_', ' '))} {select_text(to)}"
             return f"{text} and {select_text(second)}" if second else text
         case p.Within(metres=metres, of=of):
-            return f"within {metres:g} m of {select_text(of)}" + ", exclusive" * (not condition.inclusive)
+            return f"within {metres:g} {condition.unit} of {select_text(of)}" + ", exclusive" * (
+                not condition.inclusive
+            )
         case p.InZone():
             return f"in zone {condition.zone}"
         case p.Ranked(by=by, of=of):

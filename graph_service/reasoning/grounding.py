@@ -105,7 +105,8 @@ def _require_known_names(plan: p.Plan, surroundings: Surroundings) -> None:
     _require("rule", rules, [rule.name for rule in catalogue.rules])
     if surroundings.is_small:
         names = [name for each in nodes for key in ("quantity", "by", "attribute") if (name := getattr(each, key, ""))]
-        _require("quantity", names, [*catalogue.attributes, *BUILT_IN_QUANTITIES, *_RANKINGS])
+        on_a_page = ("words", "region", "visible", "clickable", "reading order") * catalogue.is_a_page
+        _require("quantity", names, [*catalogue.attributes, *BUILT_IN_QUANTITIES, *_RANKINGS, *on_a_page])
 
 
 def _require(what: str, names: Sequence[str], known: Sequence[str], *, listed: bool = True) -> None:
@@ -124,7 +125,7 @@ def _require_its_amounts(plan: p.Plan, said: Mentions) -> None:
 
 def _limits(plan: p.Plan) -> Iterator[tuple[float, p.Unit | None]]:
     for within in _parts(plan, p.Within):
-        yield within.metres, "m"
+        yield within.metres, within.unit
     for has in _parts(plan, p.Has):
         if isinstance(has.value, float):
             yield has.value, unit_of(has.quantity)

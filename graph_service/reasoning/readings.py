@@ -105,7 +105,8 @@ def _object_in(reply: Reply) -> dict[str, Any]:
 def _with_si_amounts(stated: dict[str, Any]) -> dict[str, Any]:
     """A model copies "10 ft" from the question, and the conversion is ours."""
     if stated.get("op") == "within" and "length" in stated:
-        stated["metres"] = _in_unit(stated.pop("length"), "m")
+        stated["unit"] = "px" if re.search("px|pixel", str(stated["length"])) else "m"
+        stated["metres"] = _in_unit(stated.pop("length"), stated["unit"])
     elif stated.get("op") == "has" and (unit := unit_of(str(stated.get("quantity")))) and "value" in stated:
         stated["value"] = _in_unit(stated["value"], unit)
     return stated

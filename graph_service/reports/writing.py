@@ -27,6 +27,8 @@ def write_report(scene: Scene, path: Path, start_us: int | None, end_us: int | N
     form = path.suffix.lower()
     if form not in (".html", ".csv") or not path.parent.is_dir():
         raise BadInput(f"{path}: name a .html or .csv file in a folder that exists.")
+    if scene.record().unit == "px":
+        raise BadInput(f'World "{scene.world}" is a web page, and this report is of a place. Use `incidents`.')
     report = gather(scene, start_us, end_us, timezone)
     period = report.period
     if form == ".csv":

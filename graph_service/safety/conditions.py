@@ -13,6 +13,10 @@ from perception.observation import MAX_SIZE_M
 
 _NEVER_IN_THE_WAY = ("floor", "ceiling")
 _PLANE_REACH = "30 m"
+_NOT_ON_A_PAGE = frozenset(
+    ("keep_clear", "height_under", "headroom", "keep_below", "free_width", "speed_under", "barrier_between", "plus",
+     "in_sight", "walking")
+)  # fmt: skip
 
 
 class Conditions:
@@ -55,6 +59,10 @@ class Conditions:
         kind = next((kind for kind in self._readers if kind in stated_keys), None)
         if kind is None:
             raise BadInput(str(NotFound.among("condition", stated_keys[0], self._readers)))
+        if self._names.unit == "px" and (
+            unfit := _NOT_ON_A_PAGE.intersection([*stated_keys, *map(str, stated.values())])
+        ):
+            raise BadInput(f"`{min(unfit)}` means nothing on a web page. Use keep, be_within, have or a zone.")
         read, required, optional = self._readers[kind]
         if second := [key for key in stated_keys if key in self._readers and key not in (kind, *optional)]:
             raise BadInput(f"`{kind}` and `{second[0]}` are two conditions. List them under all_of or any_of.")
@@ -71,7 +79,8 @@ class Conditions:
         return terms.selector(stated, self._names)
 
     def _keep(self, stated: dict[str, Any]) -> Clauses:
-        limit, flat = length(stated["keep"]), terms.choice(stated.get("by", "3d"), ("3d", "floor plan")) != "3d"
+        limit = length(stated["keep"], self._names.unit)
+        flat = terms.choice(stated.get("by", "3d"), ("3d", "floor plan")) != "3d"
         seconds = terms.seconds(stated["plus"]) if "plus" in stated else None
         said = sentences(
             "{subject} keeps {limit} from {other}" if seconds is None else "{subject} keeps its distance from {other}",
@@ -83,7 +92,7 @@ class Conditions:
         return [[Test("keep", limit.stored() | shape | said, self._others(stated["from"]))]]
 
     def _be_within(self, stated: dict[str, Any]) -> Clauses:
-        limit, others = length(stated["be_within"]), self._others(stated["of"])
+        limit, others = length(stated["be_within"], self._names.unit), self._others(stated["of"])
         way = terms.choice(stated.get("by", "straight line"), ("straight line", "3d", "floor plan", "walking"))
         in_sight = terms.flag(stated.get("in_sight", False))
         links = [terms.attribute_name(stated["linked_by"])] if "linked_by" in stated else []

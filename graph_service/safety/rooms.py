@@ -17,7 +17,7 @@ _SHARED_BY_ONE_ROOM = 0.5
 
 def add_rooms(editor: Editor, world: str, rooms: Sequence[Room]) -> None:
     """A room that lies where a known zone of its type does, and is about as large, takes that zone's place and name."""
-    editor.change(world, lambda *_: None, create=True)
+    editor.change(world, lambda _, record: record.require_unit("m"), create=True)
     known = list_zones(Scene(editor.database, world))
     taken = {zone_term(zone.name) for zone in known}
     zones = []

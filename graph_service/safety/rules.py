@@ -158,7 +158,7 @@ def _retire(transaction: Transaction, world: WorldRecord, rule: str) -> None:
 
 def _names(transaction: Queries, world: WorldRecord) -> Names:
     [row] = transaction.run("reads/label_terms", world=world.name)
-    return Names({*row["terms"], *world.vocabulary.terms}, zone_names(transaction, world.name))
+    return Names({*row["terms"], *world.vocabulary.terms}, zone_names(transaction, world.name), world.unit)
 
 
 def _compiled(stated: object, origin: str, names: Names, skipped: dict[str, str] | None) -> Iterator[_Compiled]:

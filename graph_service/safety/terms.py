@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from graph_service.errors import BadInput, NotFound, as_bad_input
 from graph_service.safety.clauses import Selector, Test
+from graph_service.scene.unit import LengthUnit, length_in
 from graph_service.scene.vocabulary import term_of
 from perception.cells import attribute as read_attribute
 from perception.observation import MAX_SIZE_M
@@ -35,6 +36,7 @@ class Names:
     labels: Collection[str]
     zones: Mapping[str, int]
     """For each name or type, how many zones have it."""
+    unit: LengthUnit = "m"
 
     def label(self, word: object) -> str:
         if not isinstance(word, str):
@@ -94,8 +96,10 @@ def flag(stated: object) -> bool:
     return stated
 
 
-def length(stated: Any) -> Figure:
-    metres = parse_length(stated)
+def length(stated: Any, world_unit: LengthUnit = "m") -> Figure:
+    metres = length_in(world_unit, stated)
+    if world_unit == "px":
+        return Figure(min(metres, MAX_SIZE_M), stated.strip(), "px", 1.0)
     if metres > MAX_SIZE_M:
         raise BadInput(f'"{stated}" is more than {MAX_SIZE_M / 1000:.0f} km.')
     match = _FIRST_UNIT.match(stated)
@@ -194,6 +198,8 @@ def selector(stated: object, names: Names) -> Selector:
         if key in entries:
             conditions.append(replace(zone_test("inside", entries[key], names), negated=negated))
     for key, negated in (("slower_than", False), ("faster_than", True)):
+        if key in entries and names.unit == "px":
+            raise BadInput(f"`{key}` means nothing on a web page.")
         if key in entries:
             conditions.append(replace(speed_test(entries[key]), negated=negated))
     terms = None if "anything" in labels else tuple(map(names.label, labels))

@@ -18,7 +18,7 @@ from graph_service.scene.world_record import WorldRecord
 from graph_service.scene.writer import Batch, write_batch
 from perception.observation import MAX_COORDINATE_M
 
-ActionKind = Literal["pick", "place", "move"]
+ActionKind = Literal["pick", "place", "move", "click", "drag", "missed click", "missed drag"]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from graph_service.scene.clock import US_PER_S, wall_clock_us
 from graph_service.scene.coverage import Coverage, Look
 from graph_service.scene.editor import Editor
 from graph_service.scene.looks import mark_missed, record_look
+from graph_service.scene.unit import LengthUnit
 from graph_service.scene.world_record import WorldRecord, check_name
 from graph_service.scene.writer import Batch, Written, write_batch
 from perception.observation import Observation
@@ -52,6 +53,7 @@ class Feed:
     source: Source
     coverage: Coverage | None = None
     run: str | None = None
+    unit: LengthUnit = "m"
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,7 @@ def _commit(
     batch = Batch(
         rows, session, round(feed.source.hold_s * US_PER_S), must_report=feed.source.must_report, whole_look=whole_look
     )
-    written = write_batch(transaction, world, batch)
+    written = write_batch(transaction, world, replace(batch, unit=feed.unit))
     _note_heard(transaction, world, session, rows, feed)
     missed: list[str] = []
     if period is not None and feed.coverage is not None:

@@ -157,13 +157,17 @@ class _WorldLoad:
 
     def register(self, editor: Editor) -> None:
         """Aligns the load, or refuses it. Writes nothing."""
-        if self._setting.has_no_clock:
-            self._refuse_a_second_recording(editor)
-        wanted = self._options.align
-        if wanted is False or (wanted is None and not self._summary.anonymous_rows):
-            return
         world = read_world(editor.database, self._summary.name)
-        if world is None or world.entity_count == 0:
+        if world is None:
+            return
+        world.require_unit("m")
+        if self._setting.has_no_clock and world.clock_us is not None and not self._earlier_load(editor.database):
+            raise BadInput(
+                f'These files number their frames and do not say when they began, and world "{world.name}" already '
+                "has a history, with which they would be mixed. Pass --start TIME, or load them into another --world."
+            )
+        wanted = self._options.align
+        if wanted is False or (wanted is None and not self._summary.anonymous_rows) or world.entity_count == 0:
             return
         if earlier := self._earlier_load(editor.database):
             if earlier.get("alignment"):
@@ -209,14 +213,6 @@ class _WorldLoad:
         settle(editor, name)
         self.result.session = editor.change(name, partial(self._finish, opened))
 
-    def _refuse_a_second_recording(self, editor: Editor) -> None:
-        world = read_world(editor.database, self._summary.name)
-        if world and world.clock_us is not None and not self._earlier_load(editor.database):
-            raise BadInput(
-                f'These files number their frames and do not say when they began, and world "{world.name}" already '
-                "has a history, with which they would be mixed. Pass --start TIME, or load them into another --world."
-            )
-
     def _use(self, alignment: Alignment) -> None:
         x, y, z = alignment.translation
         self.result.alignment, self.motion = alignment, Motion(alignment.yaw_deg, (x, y, z))
@@ -247,6 +243,10 @@ class _WorldLoad:
 
     def _open(self, transaction: Transaction, world: WorldRecord) -> _Opened:
         summary, since_us = self._summary, self._options.since_us
+        world.require_unit("m")
+        if self._setting.view_deg is not None:
+            turn_deg = self.motion.yaw_deg if self.motion else 0
+            world.view_deg = (self._options.source.frame.facing_in_world(self._setting.view_deg) or 0) + turn_deg
         if earlier := self._earlier_load(transaction):
             if not earlier["finished"]:
                 return _Opened(earlier["number"], earlier["layout_us"])

@@ -10,6 +10,7 @@ from graph_service.database.connection import Queries, Transaction
 from graph_service.errors import BadInput
 from graph_service.scene.changes import Changes
 from graph_service.scene.clock import DAWN_US
+from graph_service.scene.unit import LengthUnit
 from graph_service.scene.vocabulary import Vocabulary, vocabulary_with
 
 _LONGEST_NAME = 256
@@ -22,6 +23,9 @@ _WORTH_BULK = 12
 @dataclass
 class WorldRecord:
     name: str
+    unit: LengthUnit = "m"
+    view_deg: float | None = None
+    """The direction from which left and right are meant, where its source has only one."""
     clock_us: int | None = None
     """The newest time stated in the world."""
     complete_since_us: int = DAWN_US
@@ -99,6 +103,18 @@ class WorldRecord:
     def is_behind(self) -> bool:
         """Something that a watcher derives has been left for later."""
         return self.rules_serial is not None and bool(self.replay_us or self.outcomes_stale or self.routes_stale)
+
+    def require_unit(self, unit: LengthUnit) -> None:
+        """Only a world that holds nothing yet can become a page's."""
+        if self.unit == "px" != unit:
+            raise BadInput(
+                f'World "{self.name}" is a web page, in CSS pixels, and only measuring the page changes it. '
+                "Give things that are in metres a --world of their own."
+            )
+        if self.unit != unit and (self.session_count or self.has_zones or self.rules_serial is not None):
+            raise BadInput(
+                f'World "{self.name}" is a place, in metres, and a page is in CSS pixels. Give it a --world of its own.'
+            )
 
     def next_serial(self) -> int:
         self.serial += 1

@@ -17,6 +17,7 @@ from graph_service.scene.nodes import NodeWriter
 from graph_service.scene.rebuild import History, belief_of, read_histories, rebuild
 from graph_service.scene.sighting import Kind, Sighting
 from graph_service.scene.standing import Standings, give_bodies
+from graph_service.scene.unit import LengthUnit
 from graph_service.scene.world_record import WorldRecord
 from perception.observation import Observation, Vector
 
@@ -42,6 +43,7 @@ class Batch:
     """Set when this batch is all that the look saw, so that what it lacks may have moved."""
     taken: Collection[str] = ()
     """Entities that earlier batches of this same frame were matched to."""
+    unit: LengthUnit = "m"
 
 
 @dataclass
@@ -59,6 +61,7 @@ class _Pending(NamedTuple):
 
 
 def write_batch(transaction: Transaction, world: WorldRecord, batch: Batch) -> Written:
+    world.require_unit(batch.unit)
     world.changes.more_to_come = batch.more_to_come
     return _BatchWriter(transaction, world, batch).write()
 

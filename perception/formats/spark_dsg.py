@@ -15,10 +15,12 @@ from perception.formats.names import Names
 from perception.formats.parsing import read_json, shaped
 from perception.formats.reading import Reading, Row
 from perception.formats.room_outlines import Place, RoomParts, outline_rooms
+from perception.observation import MAX_COORDINATE_M
 from perception.placement import unit_quaternion
 from perception.times import format_time
 
-_Point = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+_Metres = Annotated[float, Field(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
+_Point = tuple[_Metres, _Metres, _Metres]
 _Unsigned = Annotated[int, Field(strict=True, ge=0, lt=2**64)]
 _OBJECTS, _PLACES, _ROOMS = 2, 3, 4
 _OLD_MESH_PLACES = 20
@@ -35,7 +37,7 @@ class _Turn(BaseModel):
 
 
 class _Box(BaseModel):
-    type: Literal["INVALID", "AABB", "OBB", "RAABB"] = "INVALID"
+    type: Literal["INVALID", "AABB", "OBB", "RAABB"]
     dimensions: tuple[float | None, ...] | None = None
     min: tuple[float | None, ...] | None = None
     max: tuple[float | None, ...] | None = None
@@ -48,9 +50,9 @@ class _Attributes(BaseModel):
     type: str = ""
     name: str = ""
     semantic_label: int = _NO_LABEL
-    bounding_box: _Box = _Box()
+    bounding_box: _Box = _Box(type="INVALID")
     last_update_time_ns: int = 0
-    distance: float | None = None
+    distance: _Metres | None = None
     boundary: list[_Point] | None = None
 
 
@@ -116,7 +118,10 @@ def _box(node: _Node, place: str) -> tuple[Pose, list[float]]:
     if box.type == "INVALID":
         return pose(np.eye(3), node.attributes.position), [0, 0, 0]
     stated = [box.world_P_center, *([box.dimensions] if box.dimensions else [box.min, box.max])]
-    if not all(part and len(part) == 3 and None not in part for part in stated):
+    if (
+        not all(part and len(part) == 3 for part in stated)
+        or not (abs(np.array(stated, float)) < MAX_COORDINATE_M).all()
+    ):
         raise UnreadableInput(f"{place}: its bounding_box needs dimensions, or min and max, of three numbers each.")
     origin, *extent = np.array(stated, dtype=float)
     turn = np.eye(3)

@@ -94,6 +94,14 @@ def test_real_maps_load_with_their_ids_whole_and_their_things_in_their_rooms(wor
     assert len(inside) == len({thing for thing, _ in inside})
 
 
+def test_left_and_right_in_clevr_are_its_cameras(world, shared_data):
+    scene = json.loads((shared_data / "rooms/clevr_val_500.json").read_text())["scenes"][0]
+    world.load(write("scene.json", scene))
+    for side, words in {"left": "left of", "right": "right of", "front": "in front of", "behind": "behind"}.items():
+        asked = [world.ask(f"Which things are {words} #{at}?").answer for at in range(len(scene["objects"]))]
+        assert asked == [list(map(str, each)) for each in scene["relationships"][side]]
+
+
 def test_each_clevr_scene_is_a_world():
     cube = {"shape": "cube", "3d_coords": [1, 2, 0.5], "rotation": math.tau + 0.5, "color": "red", "size": "large"}
     scenes = [{"image_filename": f"CLEVR_val_{at}.png", "objects": [cube]} for at in range(2)]

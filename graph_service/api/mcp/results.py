@@ -14,13 +14,15 @@ Result = dict[str, Any]
 MAX_ITEMS = 500
 MAX_CHARACTERS = 40_000
 UNITS = "metres, seconds, m/s and degrees; z is up; a distance is the gap between surfaces"
+PAGE_UNITS = "a web page: every length, whatever its name, is in CSS pixels and not metres; y is down"
 
 _LONGEST_TEXT = 20_000
 
 
 def result(world: World | None, limit: int = MAX_ITEMS, /, **parts: object) -> Result:
     """Lists are cut to `limit`, and further until the whole is short enough."""
-    about = {"world": world.name, "units": UNITS, "data": _age(world)} if world else {}
+    units = PAGE_UNITS if world and world.unit == "px" else UNITS
+    about = {"world": world.name, "units": units, "data": _age(world)} if world else {}
     while True:
         cuts: dict[str, str] = {}
         whole = {name: _plain(part, name, limit, cuts) for name, part in parts.items()}

@@ -1,0 +1,1 @@
+"""Web pages, measured in a real Chromium. Every length here is in CSS pixels."""
