@@ -104,6 +104,7 @@ def reproduce(name: str, out: Path, as_json: bool, **options: Any) -> None:
 def runs(competition: str | None, leaky: bool, limit: int, as_json: bool) -> None:
     """List runs, newest first."""
     found: list[Any]
+    rows: list[list[object]]
     if leaky:
         found = [each for each in _competitions().leaky_runs() if competition in (None, each.competition)][:limit]
         headers = ["run", "competition", "leak", "rows", "it was"]

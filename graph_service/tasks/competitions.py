@@ -75,6 +75,7 @@ def compete(
         findings = _audit(settings, request, task, options.minutes * 60 * _AUDIT_SHARE)
         for line in (*task.notes, *(f"Leak: {each.detail}" for each in findings if each.is_leak)):
             request.on_progress(line)
+        request.on_progress(f"Hashing {len(task.files.given):,} files.")
         script = options.script and options.script.is_file() and sha256_of(options.script)
         inputs = task.datasets, task.targets, task.metric.name, options.folds, options.seed, options.exploit_leaks
         run_id = place.run_id(ascii((inputs, script, findings)))

@@ -131,7 +131,10 @@ def more_than_coincidence(ours: Array, theirs: Array) -> bool:
     inside, across = int(has_twin(ours).sum()), int(matches(ours, theirs).sum())
     table = [[across, len(theirs) - across], [inside, len(ours) - inside]]
     # Large samples make slight differences significant, so the difference must be large too.
-    return across / len(theirs) > 1.5 * inside / len(ours) and fisher_exact(table, alternative="greater")[1] < 0.005
+    return (
+        across / len(theirs) > 1.5 * inside / len(ours)
+        and fisher_exact(np.array(table), alternative="greater")[1] < 0.005
+    )
 
 
 def _beyond_chance(labels: Array, first: Array, second: Array) -> float:

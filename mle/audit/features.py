@@ -72,7 +72,8 @@ def _told_by_gaps(evidence: Evidence, missing: Any) -> tuple[int, str] | None:
         commonest = np.bincount(labels[marked]).argmax()
         hits, usual = int((labels[marked] == commonest).sum()), float((labels == commonest).mean())
         # A subgroup with none of a rare class is common. One with nothing but a rare class is not.
-        if hits >= 0.98 * marked.sum() and usual <= 0.6 and usual**hits < 1e-8:
+        purity = 0.95 if hits >= 0.9 * usual * len(labels) else 0.98
+        if hits >= purity * marked.sum() and usual <= 0.6 and usual**hits < 1e-8:
             return int(marked.sum()), f"{hits:,} of the {marked.sum():,} rows where it is {state} have one label"
     return None
 

@@ -34,8 +34,19 @@ def harmonise(draft: Draft, columns: Sequence[str]) -> None:
         both = both.mask(both == "")
         times = _as_times(both, column, draft.notes)
         values = both if times is None else times
+        if times is None:
+            _note_stray_text(both, column, draft.notes)
         draft.train[column] = values.iloc[: len(ours)].set_axis(ours.index)
         draft.test[column] = values.iloc[len(ours) :].set_axis(theirs.index)
+
+
+def _note_stray_text(cells: "pd.Series[str]", column: str, notes: list[str]) -> None:
+    distinct = cells.dropna().head(20_000).drop_duplicates()
+    stray = distinct[pd.to_numeric(distinct, errors="coerce").isna()]
+    if 0 < len(stray) <= len(distinct) / 5:
+        notes.append(
+            f'"{column}" is mostly numbers, but is read as text because of cells such as "{stray.iloc[0][:40]}".'
+        )
 
 
 def _as_times(cells: "pd.Series[str]", column: str, notes: list[str]) -> "pd.Series[Any] | None":
@@ -51,7 +62,7 @@ def _as_times(cells: "pd.Series[str]", column: str, notes: list[str]) -> "pd.Ser
             )
         times = pd.to_datetime(cells, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
     else:
-        form = "ISO8601" if re.match(r"\d{4}-\d\d(-\d\d([T ][\d:.+Z-]+)?)?$", top.iloc[0]) else "mixed"
+        form = "ISO8601" if re.match(r"\d{4}-\d\d(-\d\d([T ][\d:.+Z-]+( UTC)?)?)?$", top.iloc[0]) else "mixed"
         times = pd.to_datetime(cells.str.removesuffix(" UTC"), format=form, errors="coerce", utc=True)
     return times.dt.tz_localize(None) if times.count() >= 0.99 * cells.count() else None
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -66,7 +67,8 @@ class Files:
             members[name if name in self.tables or "/" not in name else name.partition("/")[0] + "/"].append(name)
         found = []
         for whole, names in members.items():
-            hashes = [sha256_of(self.given[name]) for name in names]
+            with ThreadPoolExecutor(4) as pool:
+                hashes = list(pool.map(sha256_of, (self.given[name] for name in names)))
             listing = "".join(f"{digest}  {name[len(whole) :]}\n" for digest, name in zip(hashes, names, strict=True))
             digest = hashlib.sha256(os.fsencode(listing)).hexdigest() if whole.endswith("/") else hashes[0]
             found.append(DataFile(whole, digest, sum(self.given[name].stat().st_size for name in names), len(names)))

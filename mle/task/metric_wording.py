@@ -4,10 +4,11 @@ import re
 
 from mle.metrics import Metric, metric_named
 
+_LONGEST_DESCRIPTION, _LONGEST_SENTENCE = 200_000, 1000
 _CUE = re.compile(
     r"\b(evaluat\w+|scored|scoring|judged|graded|ranked|assessed|metric|your score|measured (by|using))\b"
 )
-_SECTION = re.compile(r"^[#*\s]*(?:evaluation|metric|scoring)\b[\w ]{0,20}[*:\s]*$", re.MULTILINE)
+_SECTION = re.compile(r"^[#* \t]{0,12}(?:evaluation|metrics?|scoring)\b[\w ]{0,20}[*: \t\r]{0,9}$", re.MULTILINE)
 _DISMISSED = re.compile(r"\b(not|rather than|instead of|unlike)\b.*?(?=\bbut\b|[,;]|$)")
 # Relatives of known metrics whose scores would be different, and metrics that are not computed here.
 _UNKNOWN = re.compile(
@@ -80,7 +81,8 @@ def stated_metric(description: str) -> tuple[Metric | None, str]:
 
 def _sentences_on_scoring(description: str) -> list[str]:
     """Those under a heading such as Evaluation if there is one, and otherwise any that speak of scoring."""
-    text = re.sub(r"\]\([^\s]*\)|https?://\S+|</?\w[^<>]{0,200}>|[\[\]`$\\{}]", "", description.lower())
+    lowered = description[:_LONGEST_DESCRIPTION].lower()
+    text = re.sub(r"\]\(\S{0,500}\)|https?://\S+|</?\w[^<>]{0,200}>|[\[\]`$\\{}]", "", lowered)
     text = re.sub(r"[-_\u2010-\u2015]", " ", text).replace("\u2019", "'")
     headings = list(_SECTION.finditer(text))
     if not headings:
@@ -94,8 +96,8 @@ def _sentences_on_scoring(description: str) -> list[str]:
 
 
 def _sentences(text: str) -> list[str]:
-    pieces = re.split(r"(?<=[.!?])\s+|\n\s*\n|\n(?=#)", re.sub(r":\s+", ": ", text.replace("*", "")))
-    return [" ".join(piece.split()) for piece in pieces if piece.strip()]
+    pieces = re.split(r"(?<=[.!?])\s+|\n[ \t\r]*\n|\n(?=#)", re.sub(r":\s+", ": ", text.replace("*", "")))
+    return [" ".join(piece.split())[:_LONGEST_SENTENCE] for piece in pieces if piece.strip()]
 
 
 def _metrics_in(sentence: str) -> list[Metric]:

@@ -16,6 +16,8 @@ from mle.task.tables import as_text
 from mle.task.targets import Goal, find_goal
 from mle.task.task import SubmissionShape, Task
 
+_LONGEST_ADDITION = 50_000
+
 
 def read_task(
     source: Path,
@@ -38,7 +40,7 @@ def read_task(
     chosen, why = (given, "given by the caller") if given else stated_metric(stated)
     if chosen is None and description:
         chosen, why = stated_metric(description)
-    description = f"{stated}\n\n{description}".strip()
+    description = f"{stated}\n\n{description[:_LONGEST_ADDITION]}".strip()
 
     draft = assemble(files)
     goal = find_goal(draft, chosen, description, tuple(targets))
@@ -48,8 +50,12 @@ def read_task(
     shape = _shape(draft, goal)
 
     shared = [column for column in draft.train.columns if column in draft.test.columns]
-    harmonise(draft, shared)
-    features = [column for column in shared if column != draft.id or draft.train[column].dtype.kind == "M"]
+    features = [column for column in shared if column != draft.id]
+    harmonise(draft, features)
+    # An id that is a date is the time, unless it only repeats a column of dates.
+    if draft.id and draft.id in shared and not any(draft.train[column].dtype.kind == "M" for column in features):
+        harmonise(draft, [draft.id])
+        features = shared if draft.train[draft.id].dtype.kind == "M" else features
     if not features:
         raise BadTask(f"{files.name}: train and test have no column in common, and no files are named by their ids.")
     texts, time = find_text_columns(draft, features), find_time_column(draft, features)

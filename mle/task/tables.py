@@ -57,12 +57,19 @@ def read_table(path: Path, *, text: Collection[str] | bool = (), share: float = 
     table = table.drop(columns=blank)
     if len(table.columns) > 1:
         table = table.dropna(how="all")
+    if len(table) > 2 and _is_total(table.iloc[:, 0].tail(50)):
+        raise BadTask(f'{path.name}: its last row, "{table.iloc[-1, 0]}", is a total and not data. Remove it.')
     for column in table.columns:
         if _is_named(column, text):
             table[column] = as_text(table[column])
         elif not is_numeric_dtype(table[column]):
             table[column] = _typed(table[column])
     return table.reset_index(drop=True)
+
+
+def _is_total(last_cells: "pd.Series[Any]") -> bool:
+    *above, last = map(str, last_cells)
+    return plain(last) in ("total", "sum", "grandtotal") and all(re.search(r"\d", cell) for cell in above)
 
 
 def _is_named(column: str, text: Collection[str] | bool) -> bool:
@@ -89,7 +96,7 @@ def _read_delimited(path: Path, text: Collection[str] | bool, share: float) -> p
     with path.open(encoding="utf-8-sig", newline="") as file:
         top = "".join(file.readline(100_000) for _ in range(_TOP_LINES))
     separator, skipped, header = _find_header(top)
-    decimal_commas = separator == ";" and re.search(r'(^|;)"?-?\d+,\d+"?(;|\r?$)', top, re.MULTILINE)
+    decimal_commas = separator == ";" and re.search(r'(^|;)"?-?\d[\d.]*,\d+"?(;|\r?$)', top, re.MULTILINE)
     options: dict[str, Any] = {
         "sep": separator,
         "skiprows": skipped,
@@ -105,10 +112,26 @@ def _read_delimited(path: Path, text: Collection[str] | bool, share: float) -> p
     with warnings.catch_warnings():
         warnings.simplefilter("error", pd.errors.ParserWarning)  # it warns where it drops cells past the header
         if share >= 1:
-            return pd.DataFrame(pd.read_csv(path, **options))
-        random = np.random.default_rng(0)
-        with pd.read_csv(path, chunksize=_ROWS_AT_ONCE, **options) as blocks:
-            return pd.concat([block[random.random(len(block)) < share] for block in blocks])
+            table = pd.read_csv(path, **options)
+        else:
+            random = np.random.default_rng(0)
+            with pd.read_csv(path, chunksize=_ROWS_AT_ONCE, **options) as blocks:
+                table = pd.concat([block[random.random(len(block)) < share] for block in blocks])
+    for column in table.select_dtypes("str").columns.difference(list(options["dtype"])):
+        table[column] = _without_formatting(table[column], options["decimal"])
+    return table
+
+
+def _without_formatting(cells: "pd.Series[str]", decimal: str) -> "pd.Series[str]":
+    """A column of nothing but amounts such as $1,234.50 or (4.5), with each as a plain number."""
+    groups = "[. \u00a0\u202f]" if decimal == "," else "[,\u00a0\u202f]"
+    size = rf"(\d{{1,3}}({groups}\d{{3}})+|\d+)([{decimal}]\d+)?"
+    amount = "[$€£]?[-\u2212]?" + rf"{size}( ?€)?|\({size}\)"
+    stated = cells.mask(cells.isin(_GAPS)).dropna()
+    if stated.empty or not all(some.str.fullmatch(amount).all() for some in (stated.head(20), stated)):
+        return cells
+    bare = stated.str.replace(f"{groups}|[$€£) ]", "", regex=True).str.replace("[(\u2212]", "-", regex=True)
+    return bare.str.replace(decimal, ".").reindex(cells.index)
 
 
 def _find_header(top: str) -> tuple[str, int, list[str]]:
@@ -118,11 +141,15 @@ def _find_header(top: str) -> tuple[str, int, list[str]]:
     for separator in ",;\t|":
         rows = list(csv.reader(StringIO(top[:120_000], newline=""), delimiter=separator))
         for width, count in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
-            full = (i for i, row in enumerate(rows) if len(row) > 1 and sum(map(bool, row)) > max(width // 2, 1))
-            start = next(full, 0)
+            start = next((place for place, row in enumerate(rows) if _is_filled(row, width)), 0)
             if (count, width) > best and 2 * count >= sum(map(any, rows[start:])) > 0 and start <= 5:
                 best, found = (count, width), (separator, start, rows[start])
     return found
+
+
+def _is_filled(row: list[str], width: int) -> bool:
+    """A title fills one cell or a few. A header may lack only the name of an index, which comes first."""
+    return len(row) > 1 and (sum(map(bool, row)) > max(width // 2, 1) or (len(row) == width and all(row[1:])))
 
 
 def _read_json(path: Path) -> pd.DataFrame:

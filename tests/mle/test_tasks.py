@@ -211,6 +211,7 @@ def test_the_class_that_a_probability_is_of(read, labels, column, description, p
     [
         "\ufeffid;x;y\r\n1;0,5;None\r\n2;1,5;NA\r\n;;\r\n3;;None\r\n",
         "Sales of March\n\nid\tx\ty\n1\t0.5\tNone\n2\t1.5\tNA\n3\tn/a\tNone\n",
+        'id,x,y\n1,$0.50,None\n2,"$1.50",NA\n3,-,None\n',
         "id, x, y,\n1, 0.5, None,\n\n2, 1.5, NA,\n3, NA, None,\n",
     ],
 )
@@ -255,6 +256,7 @@ def test_links_in_a_tar_are_not_followed(tmp_path):
         (PLAIN | {"train.csv": "id,x,y\n"}, {}, "train.csv: has no rows"),
         (PLAIN | {"train.csv": "id,x,y\n1,2,0\n2,3,4,1\n"}, {}, "train.csv: cannot be read as a table .*line 3"),
         (PLAIN | {"train.csv": "id,x,y\n1,é,0\n".encode("cp1252")}, {}, "Save it again as UTF-8"),
+        (PLAIN | {"train.csv": "id,x,y\n1,2,0\n2,3,1\nTotal,5,1\n"}, {}, "is a total and not data"),
         (PLAIN | {"test.csv": TEST[:2]}, {}, 'test.csv: lacks the id "102"'),
         (PLAIN | {"train.csv": Table({"id": IDS, "x": X, "a": X, "b": X})}, {}, "a, b. Name it with --target"),
         (PLAIN | {"train.csv": Table({"id": IDS, "x": X, "y": X * 9})}, {"metric": "accuracy"}, "is a quantity"),
@@ -266,6 +268,22 @@ def test_links_in_a_tar_are_not_followed(tmp_path):
 def test_bad_input_is_named(read, files, options, message):
     with pytest.raises(BadTask, match=message):
         read(files, **options)
+
+
+def test_amounts_are_numbers_and_a_stray_word_is_named(read):
+    task = read(PLAIN | {"train.csv": "id;x;y\n1;1.200;0\n2;(2,5);1\n3;1.234,5;1\n"})
+    assert task.train["x"].tolist() == [1200, -2.5, 1234.5]
+    task = read(PLAIN | {"train.csv": PLAIN["train.csv"].assign(x=[*X[1:], "about 3"])})
+    assert task.notes == ('"x" is mostly numbers, but is read as text because of cells such as "about 3".',)
+
+
+def test_a_key_that_repeats_a_date_is_no_feature(read):
+    when = [f"2015-01-{day:02} 10:00:00 UTC" for day in range(1, 16)]
+    rows = Table({"key": [f"{each[:19]}.0000001" for each in when], "when": when, "y": range(15)})
+    test = rows[1::5]
+    files = {"labels.csv": rows.drop(test.index), "test.csv": test[["key", "when"]], "sample.csv": test[["key", "y"]]}
+    task = read(files, metric="rmse")
+    assert (task.kind, task.features, task.time_column) == ("tabular", ("when",), "when")
 
 
 def test_accuracy_is_never_assumed(read):
