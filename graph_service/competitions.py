@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -56,14 +57,15 @@ class Competitions:
 
         The same call resumes an interrupted run. What was `uploaded` has tighter limits, and nothing of it is kept.
         """
+        database, started = self.database, time.monotonic()  # loading pandas counts against the time, too
         from graph_service.tasks.competitions import UPLOAD_LIMITS, Request, compete
 
         request = Request(
             Path(source), metric, targets, description, list(map(Path, known_leaks)),
-            UPLOAD_LIMITS if uploaded else None, on_progress, cancelled or threading.Event(),
+            UPLOAD_LIMITS if uploaded else None, on_progress, cancelled or threading.Event(), started,
         )  # fmt: skip
         chosen = Options(script=None if script is None else Path(script), **options)
-        return compete(self.database, request, chosen, Path(out), budget, resumable=not uploaded)
+        return compete(database, request, chosen, Path(out), budget, resumable=not uploaded)
 
     def reproduce(
         self, run: str, out: File, *, source: File | None = None, minutes: float = 60, on_progress: Progress = _quietly,

@@ -45,6 +45,7 @@ class Request:
     limits: Limits | None = None
     on_progress: Callable[[str], object] = lambda line: None
     cancelled: threading.Event = field(default_factory=threading.Event)
+    started: float = field(default_factory=time.monotonic)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def audit_only(settings: Settings, request: Request) -> Audit:
 def compete(
     database: Database, request: Request, options: Options, out: Path, budget: Budget | None, *, resumable: bool = True
 ) -> Result:
-    started, settings = time.monotonic(), database.settings
+    settings = database.settings
     from mle import pipeline
 
     command = f"{request.source.resolve()} {out.resolve()}" if resumable else None
@@ -84,7 +85,7 @@ def compete(
         with _recorded(recorder, request, task, findings, options.minutes, options.exploit_leaks):
             return pipeline.run(
                 task, findings, options, run_id=run_id, work=place.work, out=out, sandbox=sandbox, recorder=recorder,
-                models=models, cancelled=request.cancelled, spent_s=time.monotonic() - started,
+                models=models, cancelled=request.cancelled, spent_s=time.monotonic() - request.started,
             )  # fmt: skip
 
 
