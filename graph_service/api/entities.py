@@ -33,14 +33,14 @@ class Siblings:
         return self._read[entity_id]
 
 
-@strawberry.type(description="Metres, z up.")
+@strawberry.type(description="In the world's unit: metres with z up, or a page's pixels with y down.")
 class Point:
     x: float
     y: float
     z: float
 
 
-@strawberry.type(description="Metres along the box's own axes. All 0 for a point.")
+@strawberry.type(description="In the world's unit, along the box's own axes. All 0 for a point.")
 class Size:
     length: float
     width: float

@@ -45,7 +45,8 @@ def system(*, is_planner: bool, has_images: bool, has_world: bool) -> str:
         lines += ["InputImages[i]  An RGB array (H, W, 3). A video is its sampled frames.", *manual("tools")]
     if has_world:
         lines += [
-            "world  The stored place, in metres with z up. world.at(ISO time) is the same in the past.",
+            "world  The stored place, in metres with z up; or a web page in px, where the facts say so. "
+            "world.at(ISO time) is the same in the past.",
             *manual("world"),
         ]
     return "\n".join(lines)

@@ -38,6 +38,8 @@ def answer_of(
     if not isinstance(unit, str | None) or len(unit or "") > 30:
         raise Unusable('A unit is short text, such as "m".')
     known = next((name for name in UNITS if name == unit), None) or SPELLINGS.get((unit or "").lower())
+    if known and UNITS[known].dimension == "length" and _exists(scene) and scene.record().unit == "px":
+        raise Unusable('This world is a web page, so its lengths are CSS pixels. Give them in "px".')
     ceilings = _ceilings(returned.value, known, origin, grounds)
     result = _as_asked(Result(value, known), unit, scene, question, context)
     named = [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
