@@ -54,8 +54,8 @@ def available_isolation() -> Isolation:
     if sys.platform != "linux":
         raise NoSandbox("it is not Linux")
     reasons = []
-    isolation: Isolation
-    for isolation in get_args(Isolation):
+    isolations: tuple[Isolation, ...] = get_args(Isolation)
+    for isolation in isolations:
         try:
             with tempfile.TemporaryDirectory() as folder:
                 tried = run([sys.executable, "-S", "-c", ""], folder=Path(folder), isolation=isolation)

@@ -126,8 +126,8 @@ def _paired(files: list[Path], mount: Mount | None) -> list[Input]:
     roles: dict[str, dict[str, Path]] = {"picture": {}, "depth": {}, "pose": {}}
     for path in files:
         role, key = _role_of(path), re.sub(r"[\W_]+", "", _ROLES.sub("", path.stem.lower()))
-        if key in roles[role] and role != "picture":
-            raise UnreadableInput(f"{path}: is a second {role} for one image. Number the files of each image alike.")
+        if key in roles[role] and (role != "picture" or any(_role_of(each) != role for each in files)):
+            raise UnreadableInput(f"{path}: is numbered like another {role}. Give each image's files their own number.")
         roles[role][str(path) if key in roles[role] else key] = path
     pictures, depths, poses = roles.values()
     for key, path in (*depths.items(), *poses.items()):

@@ -4,7 +4,6 @@ import json
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,19 +24,23 @@ class Replay:
     def __init__(self, setting: Mapping[str, Any], files: Sequence[str], readings: Mapping[str, str]) -> None:
         self._setting, self._readings = Setting.model_validate(setting), readings
         self._settings = Settings.from_environment()
+        self._database: Database | None = None
         self._links = tempfile.TemporaryDirectory()
         named = self._setting.model_copy(update={"files": dict.fromkeys(self._under_their_names(files), "")})
-        self._bench = Workbench(named, lambda: self._scene, self._settings, lambda step: None)
+        self._bench = Workbench(named, self._scene, self._settings, lambda step: None)
         self._kernel = Kernel(self._serve, self._bench.metadata)
 
     def register(self) -> Self:
         from IPython import get_ipython
 
-        get_ipython().register_magic_function(self._run, "cell", MAGIC)
+        get_ipython().register_magic_function(self.run_cell, "cell", MAGIC)
         return self
 
     def close(self) -> None:
         self._kernel.close()
+        if self._database:
+            self._database.close()
+            self._database = None
 
     def _under_their_names(self, files: Sequence[str]) -> list[str]:
         """An image finds its depth and its pose by name, and a copy may have been given another."""
@@ -51,17 +54,17 @@ class Replay:
             links.append(str(link))
         return links
 
-    @cached_property
     def _scene(self) -> Scene:
         as_of = self._setting.as_of
-        return Scene(Database(self._settings), self._setting.world, to_us(as_of) if as_of else None)
+        self._database = self._database or Database(self._settings)
+        return Scene(self._database, self._setting.world, to_us(as_of) if as_of else None)
 
     def _serve(self, name: str, arguments: list[Any], keywords: dict[str, Any]) -> object:
         if (reading := self._readings.get(call_text(name, arguments, keywords))) is not None:
             return json.loads(reading)
         return self._bench.toolbox(name, arguments, keywords)
 
-    def _run(self, _: str, code: str) -> None:
+    def run_cell(self, _: str, code: str) -> None:
         """A cell's error is printed and not raised, since the run went on after it."""
         from IPython.display import display
 

@@ -23,7 +23,8 @@ NO_METRES = "No tool gave metres, so the scale is the model's guess."
 BY_EYE = "The model chose this after looking at its measurements. No code decided it."
 
 _LONGEST_TEXT, _MOST_ITEMS, _MOST_ENTITIES = 2000, 1000, 100
-_UNIT_ASKED = re.compile(r"\b(?:in|how many) ([a-z/]+)\b(?! (?:per|an?|squared)\b)")
+_UNIT_ASKED = re.compile(r"\bin ([a-z/]+)\b(?! (?:per|an?|squared|\d+)\b)")
+_COUNTED = re.compile(r"\bhow many ([a-z/]+)\b(?! (?:per|an?)\b)")
 
 
 def answer_of(
@@ -78,7 +79,8 @@ def _ceilings(value: Value, unit: Unit | None, origin: Origin, grounds: doubts.G
 
 def _as_asked(result: Result, stated_unit: str | None, scene: Scene, question: str, context: Context) -> Result:
     require_fitting_answer(question, result.value, has_options=bool(context.options))
-    words = _UNIT_ASKED.findall(question.lower())
+    # "How many pallets are in yard 2?" asks for a count, and not for yards.
+    words = _COUNTED.findall(question.lower()) or _UNIT_ASKED.findall(question.lower())
     asked = [unit for word in words for unit in UNITS if unit == SPELLINGS.get(word) or (unit == word and "/" in word)]
     try:
         if asked and _is_figure(result.value):

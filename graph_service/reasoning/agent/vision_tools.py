@@ -41,7 +41,8 @@ Box = Annotated[
     BeforeValidator(lambda stated: stated.tolist() if isinstance(stated, np.ndarray) and stated.size == 4 else stated),
 ]
 Score = Annotated[float, Field(ge=0.3, le=1)]
-Points, Pixels = Annotated[Any, _coordinates(3)], Annotated[Any, _coordinates(2)]
+Points = Annotated[Any, _coordinates(3)]
+Pixels = Annotated[Any, _coordinates(2)]
 
 
 class VisionTools:

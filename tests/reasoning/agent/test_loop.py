@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+from contextlib import closing
 
 import nbformat
 import numpy as np
@@ -15,6 +16,7 @@ from graph_service import world as worlds
 from graph_service.cli import groundgraph as command
 from graph_service.errors import BadInput, Cancelled
 from graph_service.reasoning.agent import kernel, loop
+from graph_service.reasoning.agent.replay import Replay
 from graph_service.reasoning.budget import Budget
 from graph_service.sandbox.running import NoSandbox
 from tests.scene.rows import point
@@ -90,6 +92,34 @@ ys = [tools.locate(i, 'person')[0]['position'][1] for i in range(len(InputImages
 ReturnAnswer(np.polyfit([each['time_s'] for each in Metadata['images']], ys, 1)[0], 'm/s')""")
     files = [scenes.write_video(tmp_path / "walk.mp4", walk), tmp_path / "camera.yaml"]
     assert yard.ask("How fast is the walker?", agent=True, attachments=files).answer == approx(1.2, abs=0.1)
+
+
+def test_a_camera_file_names_the_lidar_and_pixels_and_points_agree(yard, script, scripted_model, tmp_path):
+    scenes.render([])[0].save(tmp_path / "yard.png")
+    np.save(tmp_path / "yard.npy", [[0, 0, 5.0], [0, 0, 9.0]])
+    camera = scenes.CAMERA | {"lidar": "{stem}.npy", "camera_from_lidar": np.eye(4).tolist()}
+    (tmp_path / "camera.yaml").write_text(yaml.safe_dump(camera))
+    script("""
+spot = tools.on_floor(0, tools.project(0, [6, 1, 0])[0])
+up = tools.camera(0)['position'][2]
+ReturnAnswer({'x': spot[0], 'y': spot[1], 'up': up, 'depth': tools.depth(0)[160, 240]})""")
+    answer = yard.ask("Where is it?", agent=True, attachments=sorted(tmp_path.iterdir()))
+    assert answer.answer == approx({"x": 6, "y": 1, "up": 3, "depth": 5})
+
+
+def test_a_count_is_not_taken_for_a_length(yard, script):
+    script("ReturnAnswer(world.count('crate'))")
+    assert yard.ask("How many crates are in yard 2?", agent=True).answer == 3
+
+
+def test_an_edited_notebook_cell_reads_the_world_itself(yard, script, environment, monkeypatch, capsys):
+    for name in ("NEO4J_URI", "NEO4J_PASSWORD", "GROUNDGRAPH_HOME"):
+        monkeypatch.setenv(name, environment[name])
+    script("ReturnAnswer(world.count('crate'))")
+    steps = yard.answer(yard.ask("How many crates?", agent=True).id).steps
+    with closing(Replay(json.loads(steps[0].input), [], {"world.count('crate')": "99"})) as replay:
+        replay.run_cell("", "world.count('crate'), world.count('cone')")
+    assert "(99, 1)" in capsys.readouterr().out
 
 
 def test_files_that_do_not_fit_together_are_refused_before_any_call(yard, scripted_model, scan):
