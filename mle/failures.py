@@ -17,9 +17,10 @@ _KINDS = {
     "argument": r"unexpected keyword argument|InvalidParameterError",
     "attribute": r"^AttributeError",
     "target": r"Unknown label type",
-    "data type": r"could not convert string|dtypes must be|DTypePromotionError|with (string )?dtype|dtype '?str",
+    "category": r"unknown categories|unseen labels",
+    "data type": r"could not convert string|dtypes must be|DTypePromotion|with (string )?dtype|Cannot convert",
     "missing values": r"contains (NaN|infinity)",
-    "shape": r"feature names should match|features, but|number of features|inconsistent numbers|[Ll]ength|shape",
+    "shape": r"feature names|features, but|number of features|inconsistent num|[Ll]ength|shape|dimensional|for axis",
 }
 _RAISED = re.compile(r"(?m)^(?:\w+\.)*(_?[A-Z]\w*(?:Error|Exception|Exit)\b.*)")
 

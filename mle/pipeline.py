@@ -198,7 +198,7 @@ def _why_nothing(shop: Workshop) -> str:
 
 def _submit(shop: Workshop, choice: Choice, out: Path, warnings: list[str], expected_sha256: str | None) -> Result:
     study, task, ensemble, leaked = shop.study, shop.study.task, choice.ensemble, shop.study.safeguards.leaked
-    predictions, scored = ensemble.predictions.test.copy(), score(study, ensemble.predictions.held, resamples=150)
+    predictions, scored = ensemble.predictions.test.copy(), score(study, ensemble.predictions.held, resamples=100)
     if len(leaked):
         predictions[leaked.index.to_numpy(int)] = task.as_predictions(leaked)
     with written_whole(out) as path:

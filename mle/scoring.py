@@ -17,9 +17,9 @@ class Score:
     by_fold: tuple[float, ...]
 
 
-def score(study: Study, predictions: Array, resamples: int = 30) -> Score:
+def score(study: Study, predictions: Array, resamples: int = 20) -> Score:
     """A metric that is slow to compute gets fewer resamples, which alters the error alone."""
-    until = time.monotonic() + resamples / 100
+    until = time.monotonic() + resamples / 70
     measure, truth, numbers = study.metric.score, study.truth, study.split.numbers
     by_fold = np.array([measure(truth[numbers == n], predictions[numbers == n]) for n in np.unique(numbers)])
     size = min(len(truth), 5000, 200_000 // predictions.shape[1] + 50)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mle.failures import Failure
-from mle.healing import data, effort, names, syntax
+from mle.healing import data, effort, names, syntax, usage
 from mle.healing.diffs import apply_diff
 from mle.healing.source import Case, Rule
 from mle.study import Study
@@ -15,12 +15,14 @@ _RULES: dict[str, Sequence[Rule]] = {
     "import": [names.replace_booster, names.drop_plotting, names.correct_import, names.drop_unused_import],
     "name": [names.add_import, names.correct_spelling],
     "attribute": [names.modernise, names.correct_spelling],
-    "argument": [names.correct_argument],
+    "argument": [usage.fill_along, names.correct_argument],
     "file": [data.correct_paths],
     "column": [data.ignore_absent_columns, data.correct_column],
-    "data type": [data.encode_features],
+    "data type": [usage.summarise_numbers_only, data.encode_features],
+    "category": [usage.allow_new_categories],
     "missing values": [data.encode_features],
-    "shape": [data.align_features],
+    "shape": [data.align_features, usage.take_second_class, usage.predict_the_test],
+    "rows": [usage.predict_the_test],
     "target": [data.regress],
     "no output": [data.correct_output_path],
     "columns": [data.rename_predictions],

@@ -74,7 +74,7 @@ def ignore_absent_columns(case: Case) -> str | None:
         return None
     drops = [call for call in case.calls("drop") if "errors=" not in case.text(call)]
     drops = [call for call in drops if case.failed_at(call) or any(name in case.text(call) for name in absent)]
-    return case.replaced((call, case.text(call)[:-1].rstrip(", \n") + ', errors="ignore")') for call in drops)
+    return case.replaced((call, case.with_argument(call, 'errors="ignore"')) for call in drops)
 
 
 def correct_column(case: Case) -> str | None:
@@ -82,7 +82,7 @@ def correct_column(case: Case) -> str | None:
     study = case.study
     known = [*study.table, *study.task.targets]
     edits: list[tuple[ast.expr, str]] = []
-    for name in sorted(set(re.findall(r"'(?:Column not found: )?([^']+)'", case.failure.message)) - set(known)):
+    for name in sorted(set(re.findall(r"'(?:Column not found: )?([^']+)'", case.failure.message)) - set(study.table)):
         usual = {"id": study.id, "target": study.task.targets[0], "label": study.task.targets[0]}
         # A column that the data has and scripts are not given must not be taken for a misspelling of another.
         meant = None if name in study.task.train else nearest(name, known, cutoff=0.8) or usual.get(name.lower())

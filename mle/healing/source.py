@@ -41,6 +41,9 @@ class Case:
     def text(self, node: ast.AST) -> str:
         return ast.get_source_segment(self.script, node) or ""
 
+    def with_argument(self, call: ast.Call, argument: str) -> str:
+        return f"{self.text(call.func)}({', '.join([*map(self.text, [*call.args, *call.keywords]), argument])})"
+
     def replaced(self, edits: Iterable[tuple[Any, str]]) -> str:
         """Of two nodes that overlap, only the later is replaced."""
         source = self.script.encode()  # columns count bytes

@@ -61,6 +61,16 @@ def test_ten_broken_scripts_are_healed_in_the_sandbox(shop, score_of, kind, scri
         (MEANS, "means =", 'test = test.drop(columns=["sold"])\nmeans ='),
         (MEANS, '["sold"].mean', '["target"].mean'),
         (MEANS, '"submission.csv"', '"output/submission.csv"'),
+        (MEANS, "means =", "train = train.fillna(train.median())\nmeans ="),
+        (MEANS, "means =", 'train = train.fillna(method="ffill")\nmeans ='),
+        (MEANS, "means =", 'import seaborn as sns\nsns.histplot(train["size"])\nmeans ='),
+        (LINEAR, "[:, 1]", ""),
+        (LINEAR, "[:, 1]", "[:, 2]"),
+        (LINEAR, "predict_proba(test", "predict(test"),
+        (LINEAR, "predict_proba(test", "predict_proba(train"),
+        (LINEAR, '["size"]', '["size", "sold"]'),
+        (LINEAR, "model =", 'LabelEncoder().fit(train["id"]).transform(test["id"])\nmodel ='),
+        (LINEAR, "model =", 'OneHotEncoder().fit(train[["id"]]).transform(test[["id"]])\nmodel ='),
         (LINEAR, "sklearn.linear_model", "sklearn.linear"),
         (LINEAR, "from sklearn.linear_model import LogisticRegression\n", ""),
         (LINEAR, "max_iter=100", "max_iters=100"),
@@ -80,6 +90,20 @@ def test_a_healed_script_scores_as_the_unbroken_one(shop, score_of, script, righ
 def test_text_and_gaps_are_encoded_and_the_model_gains_by_them(shop, score_of):
     result = shop.run(broken(LINEAR, '["size"]', '["size", "colour", "weight"]'))
     assert result.validation_score > score_of[LINEAR]
+
+
+def test_lightgbm_stands_in_for_a_library_that_is_missing(shop):
+    script = broken(LINEAR, "sklearn.linear_model import LogisticRegression", "catboost import CatBoostClassifier")
+    script = broken(script, "LogisticRegression(max_iter=100)", "CatBoostClassifier(iterations=20, silent=True)")
+    assert shop.run(script).validation_score > 0.65
+
+
+def test_a_script_that_is_too_slow_or_too_large_is_cut_down(shop):
+    slow = broken(MEANS, "means =", "epochs = 400\nif epochs > 50:\n    raise TimeoutError\nmeans =")
+    large = broken(MEANS, "means =", "if len(train) > 60:\n    raise MemoryError\nmeans =")
+    record = Record()
+    assert min(shop.run(script, recorder=record).validation_score for script in (slow, large)) > 0.65
+    assert [patch.summary.split()[0] for patch in record.of(Patched)] == ["Train", "Train", "Learn"]
 
 
 def test_a_few_missing_predictions_are_filled_but_not_most(shop):
