@@ -67,8 +67,8 @@ class ManyClassKernel:
         return np.vstack([self.ridge.predict(x[at : at + 2000]) for at in range(0, len(x), 2000)])
 
 
-def support_vectors(x: Array, y: Array, x_test: Array, strengths: tuple[float, ...]) -> Array:
-    many, gamma = class_count(y) > 2, 1 / (x.var(axis=0).sum() + 1e-12)
+def support_vectors(x: Array, y: Array, x_test: Array, strengths: tuple[float, ...], sharpness: float = 1) -> Array:
+    many, gamma = class_count(y) > 2, sharpness / (x.var(axis=0).sum() + 1e-12)
     rows = np.union1d(some_rows(len(y), 7000 if many else 12_000), np.unique(y, return_index=True)[1])
     models = [ManyClassKernel(c, gamma) if many else SVC(C=c, gamma=gamma, cache_size=400) for c in strengths]
     return best_classifier(models, x[rows], y[rows], x_test)

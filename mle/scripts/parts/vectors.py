@@ -11,9 +11,9 @@ from mle.scripts.parts.linear import linear_model
 
 def save_vectors(vectors: Array) -> None:
     vectors = StandardScaler().fit_transform(np.nan_to_num(vectors.astype(np.float32)))
-    if min(vectors.shape) > 400:
-        vectors = PCA(384, random_state=SEED).fit_transform(vectors)
-    np.save(PREPARED / "vectors.npy", vectors)
+    vectors = PCA(min(384, *vectors.shape), random_state=SEED).fit_transform(vectors)
+    # Half-way to whitening: many features that say the same thing should not drown a few that say something else.
+    np.save(PREPARED / "vectors.npy", vectors / np.sqrt(vectors.std(axis=0) + 1e-3))
 
 
 def learn_from_vectors() -> None:
@@ -26,7 +26,7 @@ def learn_from_vectors() -> None:
         if len(y) > 20_000:
             return linear
         if class_count(y):
-            return np.asarray(0.25 * linear + 0.75 * support_vectors(x, y, x_test, (3, 10)))
+            return np.asarray(0.25 * linear + 0.75 * support_vectors(x, y, x_test, (5, 20), sharpness=0.5))
         scale = np.sqrt(x.var(axis=0).sum()) + 1e-12
         return np.asarray((linear + gaussian_process(x / scale, y, x_test / scale, noise=0.1)) / 2)
 
