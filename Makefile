@@ -26,6 +26,7 @@ schema: .venv/.installed
 bench: .venv/.installed-dev
 	$(INSTALL) '.[bench]'
 	$(BIN)/python -m benchmarks.site
+	$(BIN)/python -m benchmarks.viewer
 	$(BIN)/python -m benchmarks.history
 	$(BIN)/python -m benchmarks.identity
 	$(BIN)/python -m benchmarks.formats

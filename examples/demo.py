@@ -1,9 +1,14 @@
-"""Loads the example warehouse, asks about it, shows a violation, and serves it."""
+"""Loads the example warehouse, asks about it, shows a violation, and serves it with a shift at work."""
 
 import argparse
 import socket
 import sys
+import threading
+import webbrowser
 from pathlib import Path
+from urllib.parse import urlencode
+
+from warehouse import shift
 
 from graph_service import GroundgraphError, World
 from graph_service.api.app import serve
@@ -28,14 +33,20 @@ def main() -> None:
         "--serve",
         action=argparse.BooleanOptionalAction,
         default=sys.stdout.isatty(),
-        help="keep serving GraphQL until interrupted; by default, only in a terminal",
+        help="keep serving the viewer until interrupted; by default, only in a terminal",
     )
+    parser.add_argument("--no-open", dest="opens", action="store_false", help="do not open a web browser")
+    parser.add_argument("--port", type=int, help=f"by default {USUAL_PORT}, or any free one where that is taken")
     options = parser.parse_args()
     world = World(options.world)
     load(world)
     ask(world)
     check(world)
-    show_the_way(world, options.serve)
+    show_the_way(world)
+    if options.serve:
+        serve_live(World(f"{world.name}-live"), options.port, options.opens)
+    else:
+        print(f"Viewer         http://127.0.0.1:{USUAL_PORT}/  once you run `groundgraph serve`")
 
 
 def load(world: World) -> None:
@@ -61,22 +72,37 @@ def check(world: World) -> None:
     print(f"There have been {len(incidents)} incidents: groundgraph incidents --world {world.name}")
 
 
-def show_the_way(world: World, keep_serving: bool) -> None:
+def show_the_way(world: World) -> None:
     settings = world.database.settings
     if address := None if settings.neo4j_uri else EmbeddedServer(settings).address():
         print(f"\nNeo4j Browser  {address.browser}")
         print(f"               user {address.username}, password in {address.password_file}")
-        print(f"               try: CALL ground.near('{world.name}', 'exit-1', 3)")
+        print("               `groundgraph browser` opens it with a guide")
         print("               Neo4j keeps running until `groundgraph stop`.")
-    if keep_serving:
-        serve(
-            world.database,
-            "127.0.0.1",
-            free_port(),
-            lambda url: print(f"GraphiQL       {url}/graphql  (Ctrl-C ends it)"),
-        )
-    else:
-        print(f"GraphiQL       http://127.0.0.1:{USUAL_PORT}/graphql  once you run `groundgraph serve`")
+
+
+def serve_live(world: World, port: int | None, opens: bool) -> None:
+    """A world of its own, so that the recorded one keeps giving the answers above."""
+    world.load(WAREHOUSE / "layout.csv")
+    world.retain("1 hour")
+    world.add_zones(WAREHOUSE / "zones.yaml")
+    world.add_rules(WAREHOUSE / "rules.yaml")
+    stopped = threading.Event()
+    feed = threading.Thread(target=shift.work, args=(world, stopped))
+
+    def announce(url: str) -> None:
+        viewer = f"{url}/?{urlencode({'world': world.name})}"
+        print(f"GraphiQL       {url}/graphql\nViewer         {viewer}  (Ctrl-C ends it)", flush=True)
+        if opens:
+            # A browser in the terminal would not return until it is closed.
+            threading.Thread(target=webbrowser.open, args=(viewer,), daemon=True).start()
+
+    feed.start()
+    try:
+        serve(world.database, "127.0.0.1", free_port() if port is None else port, announce, allow_writes=False)
+    finally:
+        stopped.set()
+        feed.join()
 
 
 def free_port() -> int:

@@ -42,6 +42,8 @@ from perception.source import Source
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
+    from pandas import DataFrame
+
     from graph_service.backup.archive import Contents
     from graph_service.language.answer import Answer, Speaker, Step, Tier
     from graph_service.language.fact_sheet import FactSheet
@@ -252,6 +254,26 @@ class World:
         return write_report(
             Scene(self.database, self.name), Path(file), start_us, self._at_us if end_us is None else end_us, timezone
         )
+
+    # Looking
+
+    def plot(self, file: File, *, window: Sequence[float] | None = None) -> None:
+        """Draws the plan as .png or .svg. `window` is west, south, east and north."""
+        from graph_service.views.plot import write_plot
+
+        write_plot(self.scene, Path(file), window)
+
+    def dataframe(self, method: str = "entities", /, *arguments: Any, **options: Any) -> "DataFrame":
+        """What another method returns, such as `dataframe("near", "exit-1", 3)` or `dataframe("incidents")`."""
+        from graph_service.views.dataframes import dataframe_of
+
+        return dataframe_of(self, method, *arguments, **options)
+
+    def _repr_png_(self) -> bytes | None:
+        """For Jupyter. A world that does not exist yet shows as its name."""
+        from graph_service.views.plot import plot
+
+        return plot(self.scene, "png") if read_world(self.database, self.name) else None
 
     # Questions
 

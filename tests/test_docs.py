@@ -2,7 +2,12 @@ import json
 import re
 import subprocess
 import sys
+import time
+from itertools import takewhile
 from pathlib import Path
+
+import httpx
+import pytest
 
 from graph_service.cli import groundgraph as command_group
 
@@ -27,9 +32,23 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
     assert set(PAGES[1:]) <= {target for page, target in links if page == PAGES[0]}
 
 
-def test_the_demo_answers_and_shows_a_violation(world, environment, groundgraph):
-    command = [sys.executable, ROOT / "examples" / "demo.py", "--world", world.name]
-    shown = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", check=True).stdout
+def test_the_demo_answers_shows_a_violation_and_serves_a_shift_at_work(world, environment, groundgraph):
+    options = ["--world", world.name, "--serve", "--no-open", "--port", "0"]
+    command = [sys.executable, ROOT / "examples" / "demo.py", *options]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as demo:
+        try:
+            shown = "".join(takewhile(lambda line: not line.startswith("Viewer"), demo.stdout))
+            url = re.search(r"GraphiQL +(\S+)", shown)[1]
+            query = f'{{ world(name: "{world.name}-live") {{ count(label: "forklift") incidents {{ rule }} }} }}'
+            for _ in range(600):
+                live = httpx.post(url, json={"query": query}, timeout=120, trust_env=False).json()["data"]["world"]
+                if live["count"] == 2 and {"rule": "hard-hats"} in live["incidents"]:
+                    break
+                time.sleep(0.2)
+            else:
+                pytest.fail(f"Nobody came to work: {live}")
+        finally:
+            demo.terminate()
     pallets = sum(",pallet," in line for line in (ROOT / "examples/warehouse/layout.csv").read_text().splitlines())
     assert re.search(rf"How many pallets are there\?\n.*\b{pallets}\b", shown)
     assert "violated  exit-clear" in shown

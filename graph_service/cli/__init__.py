@@ -26,6 +26,7 @@ from graph_service.cli import (
     safety,
     server,
     space,
+    viewing,
 )
 from graph_service.cli.output import printable
 from graph_service.errors import BadInput, GroundgraphError
@@ -56,6 +57,7 @@ for module in (
     safety,
     server,
     space,
+    viewing,
 ):
     for command in module.COMMANDS:
         groundgraph.add_command(command)

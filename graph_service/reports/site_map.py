@@ -57,6 +57,7 @@ def draw_map(scene: Scene, incidents: Sequence[Incident], at_us: int | None) -> 
         "reads/floor_plan", world=scene.world, at=as_at(at_us), limit=_MOST_BOXES,
         low=[*(centre - middle / per_m).tolist(), -tall], high=[*(centre + middle / per_m).tolist(), tall],
     )  # fmt: skip
+    things = map(Entity.from_description, boxes)
     spots: dict[tuple[int, ...], tuple[int, ...]] = {}
     crowds = Counter(
         spots.setdefault((x // _DOT_PITCH, y // _DOT_PITCH), (x, y)) for x, y in (_top(placed(p)) for p in places)
@@ -64,7 +65,7 @@ def draw_map(scene: Scene, incidents: Sequence[Incident], at_us: int | None) -> 
     scale_m = 10 ** floor(log10(WIDTH / 4 / per_m))
     return SiteMap(
         height,
-        "".join(_path(placed(_footprint(Entity.from_description(each)))) for each in boxes),
+        "".join(_path(placed(footprint(each.position, each.size, each.rotation))) for each in things),
         [
             (zone.name, _path(outline), zone.is_line, *_top(outline))
             for zone, outline in zip(zones, map(placed, outlines), strict=True)
@@ -75,10 +76,10 @@ def draw_map(scene: Scene, incidents: Sequence[Incident], at_us: int | None) -> 
     )
 
 
-def _footprint(entity: Entity) -> shapely.Geometry:
-    length, width, height = entity.size
+def footprint(position: Sequence[float], size: Sequence[float], rotation: Sequence[float]) -> shapely.Geometry:
+    (length, width, height), (w, x, y, z) = size, rotation
     corners = product((-length / 2, length / 2), (-width / 2, width / 2), (-height / 2, height / 2))
-    return shapely.MultiPoint(np.add([rotate(entity.rotation, each) for each in corners], entity.position)).convex_hull
+    return shapely.MultiPoint(np.add([rotate((w, x, y, z), each) for each in corners], position)).convex_hull
 
 
 def _path(shape: shapely.Geometry) -> str:

@@ -6,7 +6,10 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from graph_service import Competitions
+from graph_service.database.embedded.guide import slides
 from tests.chromium import chromium_context
+from tests.provenance.test_runs import QUICK, SCRIPT, script, shop
 
 START = 1_772_528_400  # 09:00:00 UTC
 CLEARANCE = {"name": "clearance", "every": "person", "must": {"keep": "3 m", "from": "forklift"}}
@@ -250,3 +253,21 @@ def test_of_a_large_site_only_a_summary_and_then_what_is_in_view_is_fetched(show
     page.keyboard.press("Enter")
     expect(page.locator(".label.selected")).to_have_text("post p2600")
     expect_drawn(page, re.compile(r"^\d$"))
+
+
+def test_a_run_shows_its_leak_its_scores_and_a_repair_under_the_attempt_that_failed(show, world, database, tmp_path):
+    data = shop(tmp_path, seed=0, leaky=True)
+    Competitions(database).run(data, tmp_path / "out.csv", script=script(tmp_path, SCRIPT), **QUICK)
+    page = show(world)
+    press(page, "ML runs")
+    page.get_by_label("Runs", exact=True).get_by_role("button", name=data.name).click()
+    expect(page.locator(".run h2")).to_contain_text(data.name)
+    expect(page.get_by_label("Leak findings")).to_contain_text("refunda leak")
+    expect(page.locator(".chart .failed, .chart .scored")).to_have_count(2)
+    page.locator(".tree .tree button").click()
+    expect(page.locator(".code ins")).to_have_text(["+import statistics"])
+    page.locator(".tree button").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("statistics")
+
+    newest_run = slides()[-1].queries["How the newest machine-learning run went"]
+    assert database.run_own_cypher(newest_run, {}, may_write=False)

@@ -13,6 +13,7 @@ export const day = formatter({ day: "numeric", month: "short", year: "numeric", 
 export const moment = formatter({ day: "numeric", month: "short", ...CLOCK });
 
 export const number = (value, digits = 2) => (value + 0).toLocaleString("en", { maximumFractionDigits: digits });
+export const score = (value, digits = 4) => value.toLocaleString("en", { maximumSignificantDigits: digits });
 export const unit = () => state.overview?.unit ?? "m";
 export const length = (value) => `${number(value)} ${unit()}`;
 export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;

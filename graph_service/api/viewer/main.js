@@ -7,6 +7,7 @@ import { Loading } from "./panels/loading.js";
 import { Side } from "./panels/side.js";
 import { Timeline } from "./panels/timeline.js";
 import { ZoneForm } from "./panels/zones.js";
+import { RunsPage } from "./runs/page.js";
 import { Stage } from "./stage/stage.js";
 import { keepAddress } from "./address.js";
 import { state, subscribe } from "./state.js";
@@ -21,7 +22,7 @@ const WorldPage = () => html`
 const App = () => html`
   <${Header} />
   ${state.offline && html`<p class="banner" role="alert">${state.offline} What you see may be out of date.</p>`}
-  <${WorldPage} />
+  <${state.page === "runs" ? RunsPage : WorldPage} />
   <${Loading} />`;
 
 const show = () => render(html`<${App} />`, document.getElementById("app"));

@@ -23,6 +23,7 @@ const OF_A_WORLD = {
 
 export const state = {
   page: "world",
+  run: null,
   worlds: null,
   world: null,
   isPlan: false,

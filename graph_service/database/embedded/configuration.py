@@ -6,6 +6,7 @@ from pathlib import Path
 
 import psutil
 
+from graph_service.database.embedded.guide import browser_settings
 from graph_service.database.embedded.home import LOOPBACK, Home, Ports
 from graph_service.errors import Unavailable
 
@@ -33,7 +34,8 @@ class Configuration:
             for connector, port in ports._asdict().items()
             for role in ("listen", "advertised")
         }
-        lines = (f"{key}={value}\n" for key, value in (self.values | addresses).items())
+        values = browser_settings(f"http://{LOOPBACK}:{ports.http}") | self.values | addresses
+        lines = (f"{key}={value}\n" for key, value in values.items())
         return "# Rewritten at every start. Put changes in ../../neo4j.conf.\n" + "".join(lines)
 
 

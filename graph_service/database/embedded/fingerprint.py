@@ -21,9 +21,10 @@ def _release_digest() -> bytes:
     files = [
         *sorted((CYPHER / "procedures").glob("*.cypher")),
         *sorted((CYPHER / "fragments").glob("*.cypher")),
+        *sorted((CYPHER / "browser").iterdir()),
         CYPHER / "reads" / "why_empty.cypher",
         CYPHER / "constants.toml",
         _HERE.parent / "library.py",
-        *(_HERE / name for name in ("wrappers.py", "Queries.java", "neo4j.conf", "pom.xml")),
+        *(_HERE / name for name in ("wrappers.py", "Queries.java", "guide.py", "Guide.java", "neo4j.conf", "pom.xml")),
     ]
     return hashlib.sha256(b"\0".join(file.name.encode() + b"\0" + file.read_bytes() for file in files)).digest()

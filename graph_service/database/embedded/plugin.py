@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from graph_service.database.embedded import wrappers
+from graph_service.database.embedded import guide, wrappers
 from graph_service.database.embedded.cache import cached_folder
 from graph_service.database.embedded.distribution import NEO4J_VERSION, class_path
 from graph_service.database.embedded.java import OLDEST_JAVA, find_jdk
@@ -22,11 +22,13 @@ def install(cache: Path, destination: Path) -> None:
 
 
 def build(cache: Path) -> Path:
-    sources, resources = wrappers.java_sources(), wrappers.query_resources()
+    sources, resources = wrappers.java_sources(), wrappers.query_resources() | guide.jar_resources()
     digest = hashlib.sha256(json.dumps([NEO4J_VERSION, sources, resources]).encode()).hexdigest()[:16]
 
     def fill(draft: Path) -> None:
         with zipfile.ZipFile(draft / _JAR, "w", zipfile.ZIP_DEFLATED) as jar:
+            # Neo4j finds the guide's class by looking for its folder.
+            jar.mkdir("groundgraph/web")
             for name, content in (_compiled(sources, cache) | resources).items():
                 jar.writestr(name, content)
 

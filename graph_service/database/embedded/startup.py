@@ -1,5 +1,6 @@
 """Brings a home's server up from whatever state it is in. The caller holds the home's lock."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -51,7 +52,8 @@ def _launch(home: Home, cache: Path, configuration: Configuration, launch: Launc
     jdk = find_jdk(cache)
     home.configuration.write_text(configuration.text(launch.ports), encoding="utf-8")
     home.record(launch)
-    options = [*configuration.java_options, "-cp", str(class_path(cache))]
+    # Procedures are found in the plugins folder, but the class that serves the guide only on the class path.
+    options = [*configuration.java_options, "-cp", f"{class_path(cache)}{os.pathsep}{home.plugin}"]
     with home.log.open("wb") as log:
         server = subprocess.Popen(
             [jdk.program("java"), *options, *process.server_arguments(home)],

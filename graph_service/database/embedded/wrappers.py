@@ -14,6 +14,7 @@ _JAVA_TYPES = {
     "ANY": "Object",
     "MAP": "Map<String, Object>",
     "NODE": "Node",
+    "PATH": "Path",
 }
 
 # Neo4j reads a STRING's null default as the text "null", and refuses the others', so an optional one is declared ANY.
@@ -25,6 +26,7 @@ package groundgraph;
 import java.util.*;
 import java.util.stream.Stream;
 import org.neo4j.graphdb.Node;
+import org.neo4j.graphdb.Path;
 import org.neo4j.graphdb.Transaction;
 import org.neo4j.procedure.*;
 
@@ -51,7 +53,7 @@ _WRAPPER = """
 def java_sources() -> dict[str, str]:
     return {
         "Procedures.java": _CLASS.format(wrappers="".join(map(_wrapper, library.procedures().values()))),
-        "Queries.java": Path(__file__).with_name("Queries.java").read_text(encoding="utf-8"),
+        **{name: Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("Queries.java", "Guide.java")},
     }
 
 

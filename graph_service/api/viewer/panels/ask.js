@@ -11,6 +11,8 @@ const ASK = `ask(question: $question, replies: $replies, timezone: $timezone) {
   answer text confidence tier tokens costUsd
   evidence { plan entities measurements notes clarification { question replies } }
 }`;
+const GAP = /^(.+) is (\d+(?:\.\d+)?) (?:m|px) from (.+)$/;
+const RANKED = /^(.+): distance (\d+(?:\.\d+)?)$/;
 const CONFIDENT = 0.8;
 const MOST_NAMED = 12;
 
@@ -35,8 +37,9 @@ async function ask(question, replies = []) {
 /** The measurements that are a gap between two of the evidence's things. */
 function gapsIn({ measurements, entities }) {
   return measurements.flatMap((text) => {
-    const [, one, value, rest] = text.match(/^(.+) is (\d+(?:\.\d+)?) (?:m|px) from (.+)$/) ?? [];
-    const other = entities.find((id) => rest === id || rest?.startsWith(`${id},`));
+    const [, one, value, rest] = text.match(GAP) ?? text.match(RANKED) ?? [];
+    const isOther = (id) => (rest ? rest === id || rest.startsWith(`${id},`) : entities.length === 2 && id !== one);
+    const other = entities.find(isOther);
     return entities.includes(one) && other ? [{ ids: [one, other], value: Number(value) }] : [];
   });
 }
@@ -65,10 +68,12 @@ export function AskBox() {
 }
 
 function prompt() {
-  const ids = ["mover", "person", "thing"].flatMap((kind) => {
-    return state.view?.boxes?.filter(([, label]) => state.view.looks[label].kind === kind).map(([id]) => id).sort()[0] ?? [];
-  });
-  return ids.length ? `Ask, such as “What is within 3 m of ${ids[0]}?”` : "Ask about this place";
+  const { boxes, looks } = state.view ?? {};
+  const alike = [...Map.groupBy(boxes ?? [], ([, label]) => label)].filter(([label]) => looks[label].kind !== "structure");
+  const mover = alike.find(([label]) => looks[label].kind === "mover")?.[1].map(([id]) => id).sort()[0];
+  const [only] = alike.filter(([, members]) => members.length === 1).map(([label]) => label).sort();
+  const example = mover ? `What is within 3 m of ${mover}?` : only && !state.isLarge && `What is within 1 m of the ${only}?`;
+  return example ? `Ask, such as “${example}”` : "Ask about this place";
 }
 
 export function Answer() {

@@ -22,6 +22,7 @@ export function Header() {
       ${state.page === "world" && html`<${AskBox} key=${state.world} />`}
       <nav>
         <button class="plain" aria-current=${state.page === "world"} onClick=${() => update({ page: "world" })}>World</button>
+        <button class="plain" aria-current=${state.page === "runs"} onClick=${() => update({ page: "runs", playing: false })}>ML runs</button>
         <a href="graphql">API</a>
         <${ChooseFiles}>Load a file<//>
       </nav>

@@ -3,6 +3,7 @@
 import { length } from "../format.js";
 import { gapBetween } from "./things.js";
 
+const DRAWN_NEIGHBOURS = 3;
 const SAME_GAP = 0.05;
 
 /** `tones` gives each id one of violated, unknown, answer, added or moved. Later ones here win. */
@@ -16,7 +17,7 @@ export function emphasisOf({ marks, answer, changes, inspected, selected }, thin
   };
 
   if (inspected?.entity.id === selected) {
-    for (const { distance, entity } of inspected.nearest) {
+    for (const { distance, entity } of inspected.nearest.slice(0, DRAWN_NEIGHBOURS)) {
       if (distance > 0) addGap([selected, entity.id], "plain", length(distance));
     }
   }

@@ -16,8 +16,8 @@ const FEW = 3;
 const SIGNS = { violated: "! ", unknown: "? ", added: "+ " };
 
 export function Labels({ camera, things, emphasis }) {
-  const stressed = [...emphasis.tones.keys()].slice(0, MOST).filter((id) => things.has(id));
-  const taken = stressed.map((id) => camera.project(things.get(id).centre)).map(([x, y]) => ({ x, y, width: 14, height: 8 }));
+  const uncovered = [...things.values()].filter(({ id, kind }) => emphasis.tones.has(id) || kind === "person").slice(0, MOST);
+  const taken = uncovered.map(({ centre }) => camera.project(centre)).map(([x, y]) => ({ x, y, width: 14, height: 8 }));
   const placed = [];
   for (const label of wanted(camera, things, emphasis)) {
     if (!camera.shows(label.at)) continue;
@@ -50,7 +50,8 @@ function* wanted(camera, things, { tones, gaps, dimsTheRest }) {
 
   for (const [index, { ends, tone, text }] of gaps.toReversed().entries()) {
     const [from, to] = gapBetween(...ends);
-    const lifts = camera.scale * from.distanceTo(to) < 70 ? [-17, -27, -38, 17, -59] : [0, -21, 21, -42];
+    const spots = camera.scale * from.distanceTo(to) < 70 ? [-17, -27, -38, 17, -59] : [0, -21, 21, -42];
+    const lifts = tone === "plain" ? spots.slice(0, 1) : spots;
     if (text) yield { key: `gap ${index}`, text, style: `measure ${tone}`, at: from.lerp(to, 0.5), lifts };
   }
   for (const id of [state.selected, ...tones.keys()].filter((each) => things.has(each))) {
@@ -60,7 +61,8 @@ function* wanted(camera, things, { tones, gaps, dimsTheRest }) {
   for (const { id, label, before } of state.changes?.removed ?? []) {
     yield { key: `gone ${id}`, text: `− ${fullName({ id, label })}`, style: "tag removed", at: before, lifts: [20] };
   }
-  for (const thing of gaps.flatMap(({ ends }) => ends)) yield* name(thing, fullName(thing), "tag", [14, 22, 35]);
+  const parties = gaps.filter(({ tone }) => tone !== "plain").flatMap(({ ends }) => ends);
+  for (const thing of parties) yield* name(thing, fullName(thing), "tag", [14, 22, 35, 46]);
   if (!state.showsLabels) return;
 
   const inView = [...things.values()].filter((thing) => camera.shows(thing.centre));
@@ -68,7 +70,7 @@ function* wanted(camera, things, { tones, gaps, dimsTheRest }) {
   for (const thing of movers) yield* name(thing, fullName(thing), "tag", [14, 24, 35]);
   for (const thing of people) if (!isRiding(thing, movers)) yield* name(thing, fullName(thing), "tag", [14, 24, 35]);
   for (const zone of state.overview?.zones ?? []) {
-    yield { key: `zone ${zone.name}`, text: zone.name, style: "zone-name", at: middleOf(zone), lifts: [0, -21, 21] };
+    yield { key: `zone ${zone.name}`, text: zone.name, style: "zone-name", at: middleOf(zone), lifts: [0, -21, -32, 21] };
   }
   const alike = Map.groupBy(inView, (thing) => thing.label);
   const sizePx = ({ size }) => (size.length() || 0.5) * camera.scale;
