@@ -57,13 +57,13 @@ def plot(scene: Scene, form: str, window: Window | None = None) -> bytes:
         # The library warns of every letter that its font lacks.
         warnings.filterwarnings("ignore", "Glyph")
         figure = Figure(layout="constrained")
-        axes = figure.add_subplot(aspect="equal", xlabel="x (m)", ylabel="y (m)")
+        axes = figure.add_subplot(aspect="equal", xlabel=f"x ({record.unit})", ylabel=f"y ({record.unit})")
         _draw_zones(axes, scene)
         if boxes is None:
             _draw_crowding(axes, scene, window or Window())
         else:
             _draw_things(axes, boxes, outlines, looks_of((row[1] for row in boxes), record.vocabulary))
-        _draw_marks(axes, marks, outlines)
+        _draw_marks(axes, marks, outlines, record.unit)
         axes.autoscale_view()
         if window:
             axes.set(xlim=(window.west, window.east), ylim=(window.south, window.north))
@@ -120,7 +120,7 @@ def _draw_crowding(axes: Axes, scene: Scene, window: Window) -> None:
         axes.add_patch(Rectangle((west, south), crowding.side, crowding.side, fc=("#8ea7c4", fullness), ec="white"))
 
 
-def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, shapely.Geometry]) -> None:
+def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, shapely.Geometry], unit: str) -> None:
     named: Counter[str] = Counter()
     for mark in marks.shown:
         if not mark.ids or mark.ids[0] not in outlines:
@@ -132,7 +132,7 @@ def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, shapely.Geometry])
             gap = shapely.shortest_line(*(outlines[id_] for id_ in mark.ids))
             axes.plot(*shapely.get_coordinates(gap).T, color=colour, linestyle=dashes, zorder=5)
         text = f"{sign} {_short(mark.ids[0])}: {_short(mark.rule)}" + (
-            "" if mark.gap is None else f", {mark.gap:.2f} m"
+            "" if mark.gap is None else f", {mark.gap:.2f} {unit}"
         )
         axes.annotate(
             text, (centre.x, centre.y), (-6, 14 + 15 * named[mark.ids[0]]), textcoords="offset points", zorder=6,
