@@ -32,7 +32,11 @@ def _two_counts(forms: Forms, found: Found) -> p.Question:
     )
     if not (b.labels or b.ids) and a.where and b.where:
         # "More damaged pallets in the dock than in packing" says only the place again.
-        b = a.model_copy(update={"where": (*a.where[:-1], *b.where)})
+        restated = {_is_a_place(each) for each in b.where}
+        kept = [each for each in a.where if _is_a_place(each) not in restated]
+        if len(a.where) - len(kept) > len(restated):
+            raise NotUnderstood("it does not say which conditions hold for both. Repeat them for each")
+        b = a.model_copy(update={"where": (*kept, *b.where)})
     b = several(b)
     if _is_placed(a) != _is_placed(b):
         raise NotUnderstood("it does not say whether the place holds for both kinds. Repeat it for each")
@@ -50,8 +54,8 @@ def _two_distances(forms: Forms, found: Found) -> p.Question:
     a, mark, b = (forms.select(found[part]) for part in ("a", "mark", "b"))
     if not found["link"] and _kinds(forms, b) == _kinds(forms, mark) != _kinds(forms, a):
         raise NotUnderstood('it can be read two ways. Write "than to" or "than ... is"')
-    other = p.Distance(a=a, b=b) if found["link"] else p.Distance(a=b, b=mark)
-    return p.Combine(how="less" if found["way"] in _CLOSER else "more", a=p.Distance(a=a, b=mark), b=other)
+    other = p.Distance(a=_single(a), b=b) if found["link"] else p.Distance(a=_single(b), b=mark)
+    return p.Combine(how="less" if found["way"] in _CLOSER else "more", a=p.Distance(a=_single(a), b=mark), b=other)
 
 
 @form(
@@ -62,7 +66,13 @@ def _which_is_closer(forms: Forms, found: Found) -> p.Question:
     a, b = forms.select(found["a"]), forms.select(found["b"])
     if a.where or b.where:
         raise NotUnderstood("the choices must be plain labels or ids")
-    rank = p.Ranked(by="distance", most=found["way"] in _FARTHER, of=forms.select(found["who"]))
+    is_farther = found["way"] in _FARTHER
+    # "Farther from an exit" is by the nearest exit, and a ranking would take the farthest.
+    if is_farther and any(
+        forms.tagger.catalogue.how_many(kind) > 1 for each in (a, b) if each.labels for kind in _kinds(forms, each)
+    ):
+        raise NotUnderstood("several things fit one of the choices. Say which")
+    rank = p.Ranked(by="distance", most=is_farther, of=_single(forms.select(found["who"])))
     return p.Find(select=p.Select(labels=a.labels + b.labels, ids=a.ids + b.ids, where=(rank,)))
 
 
@@ -71,7 +81,18 @@ def _count(select: p.Select) -> p.Gather:
 
 
 def _is_placed(select: p.Select) -> bool:
-    return not all(isinstance(each, p.Has | p.Coloured) for each in select.where)
+    return any(map(_is_a_place, select.where))
+
+
+def _is_a_place(condition: p.Condition) -> bool:
+    return not isinstance(condition, p.Has | p.Coloured)
+
+
+def _single(select: p.Select) -> p.Select:
+    """The least gap from several things says nothing of "any" or "every" one of them."""
+    if not (select.one or len(select.ids) == 1 or any(getattr(each, "keep", 0) == 1 for each in select.where)):
+        raise NotUnderstood("I compare the distances of one thing at a time. Say which")
+    return select
 
 
 def _kinds(forms: Forms, select: p.Select) -> set[str]:

@@ -15,6 +15,7 @@ _LEAST_LIKENESS = 0.85
 _TOLERANCES = [step / 20 for step in range(1, 11)]
 _FIGURE = re.compile(r"(?<![\w.-])-?\d+(?:,\d{3})*(?:\.\d+)?")
 _DENIALS = frozenset({"no", "not", "never", "none", "without", "nobody", "nothing"})
+_DIRECTIONS = frozenset({"left", "right", "front", "behind", "above", "below", "inside", "outside", "more", "less"})
 
 
 def score(line: Mapping[str, Any], answer: Answer) -> float:
@@ -50,12 +51,19 @@ def _exact(given: Value, expected: Any) -> bool:
 
 
 def _fuzzy(given: Value, expected: Any) -> bool:
-    """Nearly the same words in any order, with the same figures and denials."""
+    """Nearly the same words in any order, with the same figures, names, directions and denials."""
     ours, theirs = sorted(_words(given)), sorted(_words(expected))
-    weighty = [[word for word in words if word in _DENIALS or not word.isalpha()] for words in (ours, theirs)]
+    differing = set(ours) ^ set(theirs)
     return (
-        weighty[0] == weighty[1] and SequenceMatcher(None, " ".join(ours), " ".join(theirs)).ratio() >= _LEAST_LIKENESS
+        list(filter(_is_weighty, ours)) == list(filter(_is_weighty, theirs))
+        and not any(prefix + word in differing for word in differing for prefix in ("un", "non", "non-", "in", "dis"))
+        and SequenceMatcher(None, " ".join(ours), " ".join(theirs)).ratio() >= _LEAST_LIKENESS
     )
+
+
+def _is_weighty(word: str) -> bool:
+    """A lone letter is a name, as in "rack B"."""
+    return word in _DENIALS or word in _DIRECTIONS or not word.isalpha() or (len(word) == 1 and word != "a")
 
 
 def _includes(given: Value, phrase: Any) -> bool:

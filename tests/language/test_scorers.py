@@ -4,7 +4,7 @@ import pytest
 
 from graph_service import BadInput
 from graph_service.language.answer import Answer, Evidence
-from graph_service.language.scorers import score
+from graph_service.language.scorers import SCORERS, score
 from tests.scene.rows import box
 
 
@@ -55,3 +55,15 @@ def test_tiers_are_compared_on_accuracy_and_cost(world, groundgraph, scripted_mo
     }
     assert found == {"computed": (0.5, 0, False), "fast": (1, 428, True), "router": (1, 214, True)}
     assert world.answers() == []
+
+
+@pytest.mark.parametrize(
+    ("expected", "given"),
+    [
+        ("The pallet is in rack A", "The pallet is in rack B"),
+        ("The damaged pallet is to the left of the forklift", "The damaged pallet is to the right of the forklift"),
+        ("The stack of pallets by the door is stable", "The stack of pallets by the door is unstable"),
+    ],
+)
+def test_a_sentence_that_says_the_opposite_is_not_a_fuzzy_match(expected, given):
+    assert SCORERS["fuzzy"](given, expected) == 0
