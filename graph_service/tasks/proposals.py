@@ -27,8 +27,9 @@ _LONGEST_SENTENCE = 600
 _SENTENCES_A_CALL = 20
 _NO_WORDING = "It has none of the usual wordings."
 _REQUIREMENT = re.compile(
-    r"\b(must|shall|should|may|cannot|can't|never|always|do not|don't|ha(s|ve) to|needs? to|are to|is to|required?|"
-    r"mandatory|prohibited|forbidden|allowed|permitted|limit|minimum|maximum|at least|at most|only|except|exempt|"
+    r"\b(must|shall|should|may|cannot|can't|never|always|do not|don't|ha(s|ve) to|needs? to|are to|is to|requir\w+|"
+    r"mandatory|compulsory|obligatory|prohibit\w*|forbid\w*|banned|barred|restrict\w+|out of bounds|at all times|"
+    r"allowed|permitted|limit(s|ed)?|minimum|maximum|max|exceed\w*|at least|at most|only|except\w*|exempt\w*|"
     r"unless|appl(y|ies))\b|(^|: )(keep|wear|stay|maintain|leave|store|ensure|use|avoid|no)\b",
     re.IGNORECASE,
 )
@@ -83,7 +84,7 @@ def propose_rules(scene: Scene, documents: Mapping[str, str], consultation: Cons
     sentences = list(dict.fromkeys(each for name, text in documents.items() for each in sentences_of(name, text)))
     wordings = Wordings(names)
     worded = {each: _by_wording(each.text, wordings, names) for each in sentences}
-    wanted = [each for each in sentences if worded[each] != _NO_WORDING or _REQUIREMENT.search(each.text)] or sentences
+    wanted = [each for each in sentences if worded[each] != _NO_WORDING or _may_require(each.text)] or sentences
     rest = [each for each in wanted if isinstance(worded[each], str) and len(each.text) <= _LONGEST_SENTENCE]
     modelled = dict(_by_model(rest, names, consultation))
     rules: list[Proposal] = []
@@ -99,6 +100,10 @@ def propose_rules(scene: Scene, documents: Mapping[str, str], consultation: Cons
         warnings = blind_spots(rule, catalogue.labels) if catalogue else []
         rules.append(Proposal(rule, *sentence, "model" if sentence in modelled else "wording", warnings))
     return Proposals(rules, unturned, len(sentences) - len(wanted), _as_yaml(rules, unturned), consultation.tokens)
+
+
+def _may_require(sentence: str) -> bool:
+    return bool(_REQUIREMENT.search(sentence)) or any(_amounts(sentence))
 
 
 def _by_wording(sentence: str, wordings: Wordings, names: Names) -> Stated | str:

@@ -54,7 +54,7 @@ def filled(shape: dict[str, str], question: str, answer: Answer, unit: Unit | No
     if len(own) != 1:
         return None
     [key] = own
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
+    words = _words_of(key)
     hints = " ".join(shape[each] for each in shape if each == key or each.lower() in ("unit", "units")).lower()
     named = {SPELLINGS[word] for word in (*words[-1:], *re.findall(r"[a-z]+", hints)) if word in SPELLINGS}
     value: Any = answer.answer
@@ -63,9 +63,21 @@ def filled(shape: dict[str, str], question: str, answer: Answer, unit: Unit | No
     if named:
         [wanted] = named
         value, unit = converted(value, unit, wanted) if unit and isinstance(value, int | float) else None, wanted
-    value = _typed(value, shape[key].lower())
+    # Two conversions must not turn 9 m into 8.99999999999.
+    value = _typed(float(f"{value:.10g}") if named and value is not None else value, shape[key].lower())
     about |= dict.fromkeys(("unit", "units"), unit)
     return None if value is None else {each: value if each == key else about[each.lower()] for each in shape}
+
+
+def may_be_reversed(shape: dict[str, str], question: str, answer: Answer) -> bool:
+    """Whether a yes or no has no key that plainly stands for it."""
+    return isinstance(answer.answer, bool) and not any(
+        _means_the_answer(_words_of(key), question, answer) for key in shape
+    )
+
+
+def _words_of(key: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
 
 
 def _means_the_answer(words: list[str], question: str, answer: Answer) -> bool:

@@ -155,3 +155,10 @@ def test_an_unreadable_pdf_says_why(site, tmp_path, content, why):
 def test_no_text_can_add_a_rule_to_the_yaml(site, text):
     proposed = site.propose_rules(f"People must keep 3 m from forklifts.\n\nYou must {text}\x85- name: stray")
     assert yaml.safe_load(proposed.yaml) == [each.rule for each in proposed.rules]
+
+
+def test_a_requirement_with_no_must_is_not_passed_over_in_silence(world):
+    others = ["Hard hats are compulsory.", "The cage is off limits.", "The clearance round a panel is 3 ft."]
+    proposed = world.propose_rules(" ".join(["People must keep 3 m from forklifts.", *others, "Welcome to the site."]))
+    told = [each.sentence for each in (*proposed.rules, *proposed.unturned)]
+    assert set(others) < set(told) and proposed.other_sentences == 1

@@ -186,6 +186,14 @@ def test_a_model_may_reword_an_answer_and_not_change_its_figures(dock, with_mode
     assert "does not give the answer, 2" in answer.evidence.notes[-1]
 
 
+def test_a_model_cannot_reverse_an_answer_or_relabel_its_unit(dock, with_model, scripted_model):
+    world = with_model(dock)
+    scripted_model.script += ['{"gap": {"feet": 3.048}}', "It is 3.05 ft.", "Some 3.05 m lie between", '{"safe": true}']
+    relabelled = [world.ask(HOW_FAR, output_format="a line of verse") for _ in range(2)]
+    assert [(each.text, each.confidence) for each in relabelled] == [("3.05 m", 1), ("Some 3.05 m lie between", 0.8)]
+    assert "safe" not in world.ask("Is p1 within 2 m of the exit?", output_format='{"safe": boolean}').text
+
+
 def test_the_command_prints_the_format_alone(groundgraph, world, scan):
     done = groundgraph("ask", HOW_FAR, "--attach", scan, "--format", "a number, in feet", "--world", world.name)
     assert (done.stdout, "Confidence 1.00" in done.stderr) == ("10\n", True)
