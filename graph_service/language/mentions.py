@@ -7,7 +7,7 @@ from graph_service.language.page_words import Meant
 from graph_service.language.plan import Unit
 from graph_service.language.sentence import set_ids_aside, tidied, words_of
 from graph_service.language.surroundings import Surroundings
-from graph_service.language.tokens import Tagger
+from graph_service.language.tokens import Tagger, Token
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Mentions:
     amounts: list[tuple[float, Unit]]
     figures: list[float]
     """With a unit or without."""
+    tokens: list[Token]
 
 
 def mentions_in(text: str, surroundings: Surroundings) -> Mentions:
@@ -30,6 +31,5 @@ def mentions_in(text: str, surroundings: Surroundings) -> Mentions:
     amounts = [each.value for each in tokens if each.kind == "amount"]
     figures = [figure for figure, _ in amounts] + [each.value for each in tokens if each.kind == "number"]
     zones = [each.value for each in tokens if each.kind == "zone"]
-    return Mentions(
-        [each for each in ids if not isinstance(each, Meant)], list(dict.fromkeys(labels)), zones, amounts, figures
-    )
+    plain_ids = [each for each in ids if not isinstance(each, Meant)]
+    return Mentions(plain_ids, list(dict.fromkeys(labels)), zones, amounts, figures, tokens)

@@ -3,9 +3,12 @@
 Lengths are metres, speeds are metres a second, and a distance is the gap between surfaces.
 """
 
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+T = TypeVar("T")
 
 Relation = Literal[
     "on", "supports", "above", "under", "inside", "contains", "next_to", "near", "far", "against", "with",
@@ -273,6 +276,14 @@ class Plan(Node):
     at: AwareDatetime | None = None
     during: Period | None = None
     unit: Unit | None = None
+
+
+def parts_of(node: object, kind: type[T]) -> Iterator[T]:
+    """Every node of that kind, at any depth."""
+    if isinstance(node, kind):
+        yield node
+    for part in vars(node).values() if isinstance(node, Node) else node if isinstance(node, tuple) else ():
+        yield from parts_of(part, kind)
 
 
 Select.model_rebuild()

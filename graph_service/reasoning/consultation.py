@@ -41,6 +41,8 @@ class Consultation:
         self.cancelled = cancelled or threading.Event()
         self._on_step = on_step
         self._started = time.monotonic()
+        # A provider may charge for a call that timed out, and never says how much.
+        self._perhaps_tokens, self._perhaps_usd = 0, 0.0
 
     @property
     def tokens(self) -> int:
@@ -112,7 +114,8 @@ class Consultation:
     ) -> Reply:
         name, estimate = self.models[tier], prompt_tokens(messages)
         self.raise_if_cancelled()
-        self._refuse_if_over(estimate + max_tokens, model.price_usd(name, estimate, max_tokens))
+        most_tokens, most_usd = estimate + max_tokens, model.price_usd(name, estimate, max_tokens)
+        self._refuse_if_over(most_tokens, most_usd)
         started, prompt = time.monotonic(), "\n\n".join(_unseen_texts(messages))
 
         def record(output: str, sent: int, received: int, error: str | None) -> None:
@@ -125,6 +128,9 @@ class Consultation:
                 name, messages, max_tokens=max_tokens, temperature=temperature, timeout_s=timeout_s, logprobs=logprobs
             )
         except ModelFailed as failure:
+            if failure.timed_out:
+                self._perhaps_tokens += most_tokens
+                self._perhaps_usd += most_usd or 0
             record("", 0, 0, str(failure))
             raise
         refusal = f'the model "{name}" refused' if reply.refused else None
@@ -135,9 +141,9 @@ class Consultation:
 
     def _refuse_if_over(self, tokens: int, usd: float | None) -> None:
         budget = self.budget
-        if self.tokens + tokens > budget.tokens:
+        if self.tokens + self._perhaps_tokens + tokens > budget.tokens:
             raise OverBudget(f"another call might pass the budget of {budget.tokens:,} tokens")
-        if usd is not None and sum(step.cost_usd or 0 for step in self.steps) + usd > budget.usd:
+        if usd is not None and sum(step.cost_usd or 0 for step in self.steps) + self._perhaps_usd + usd > budget.usd:
             raise OverBudget(f"another call might pass the budget of ${budget.usd:g}")
         if self.seconds_left <= 0:
             raise OverBudget(f"the budget of {budget.seconds:g} s was used up")

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeVar
 
 from graph_service.language import plan as p
 from graph_service.language.inquiry import SPEAKER
@@ -13,9 +12,8 @@ from graph_service.language.sentence import tidied
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.units import UNITS, converted, unit_of
 from graph_service.language.wording import some
+from graph_service.reasoning.omissions import words_left_out
 from graph_service.scene.vocabulary import term_of
-
-T = TypeVar("T")
 
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 _RANKINGS = ("distance", "leftness", "depth", "incidents")
@@ -29,11 +27,11 @@ class Unusable(Exception):
 
 
 def assumptions_in(plan: p.Plan, question: str, surroundings: Surroundings, documents: Mapping[str, str]) -> list[str]:
-    """What the plan takes for granted that the question does not say. Raises Unusable where they plainly disagree."""
+    """What the plan adds to the question, or drops from it. Raises Unusable where they plainly disagree."""
     said = mentions_in(question, surroundings)
     _require_known_names(plan, surroundings)
     _require_its_amounts(plan, said)
-    selects, labels = list(_parts(plan, p.Select)), surroundings.catalogue.labels
+    selects, labels = list(p.parts_of(plan, p.Select)), surroundings.catalogue.labels
     words = {word for select in selects for word in select.labels}
     ids = sorted({id_ for select in selects for id_ in select.ids} - {SPEAKER})
     things = surroundings.remembered(ids)
@@ -51,7 +49,10 @@ def assumptions_in(plan: p.Plan, question: str, surroundings: Surroundings, docu
     limits = [
         f"{limit:g} {unit or ''}".strip() for limit, unit in _limits(plan) if limit and not _among(limit, unit, stated)
     ]
-    return [
+    limits += [str(each.number) for each in p.parts_of(plan, p.Exists) if each.number not in {0, 1, *stated}]
+    is_loose = isinstance(plan.question, p.Find) and not plan.question.literal
+    lost = [] if is_loose else [f'"{word}"' for word in dict.fromkeys(words_left_out(plan, said, surroundings))]
+    return [f"The model's plan has nothing for {some(lost)}."] * bool(lost) + [
         f"The model chose {what} {some(names)}, which the question does not state."
         for what, names in (("the id", picked), ("the label", unsaid), ("the limit", limits))
         if names
@@ -93,13 +94,13 @@ def _plain(text: str) -> str:
 
 def _require_known_names(plan: p.Plan, surroundings: Surroundings) -> None:
     catalogue = surroundings.catalogue
-    labels, selects = catalogue.labels, list(_parts(plan, p.Select))
+    labels, selects = catalogue.labels, list(p.parts_of(plan, p.Select))
     for word in (word for select in selects for word in select.labels):
         if term_of(word) not in labels.terms and not labels.matches(word):
             raise Unusable(f'Nothing is labelled "{word}". The labels are: {some(labels.stored, 60)}.')
     ids = {id_ for select in selects for id_ in select.ids} - {SPEAKER}
     _require("id", sorted(ids), [thing.id for thing in surroundings.remembered(sorted(ids))], listed=False)
-    nodes = list(_parts(plan, p.Node))
+    nodes = list(p.parts_of(plan, p.Node))
     _require("zone", [zone for each in nodes if (zone := getattr(each, "zone", None))], list(catalogue.zone_words))
     rules = [rule for each in nodes for rule in getattr(each, "rules", ())]
     _require("rule", rules, [rule.name for rule in catalogue.rules])
@@ -124,9 +125,9 @@ def _require_its_amounts(plan: p.Plan, said: Mentions) -> None:
 
 
 def _limits(plan: p.Plan) -> Iterator[tuple[float, p.Unit | None]]:
-    for within in _parts(plan, p.Within):
+    for within in p.parts_of(plan, p.Within):
         yield within.metres, within.unit
-    for has in _parts(plan, p.Has):
+    for has in p.parts_of(plan, p.Has):
         if isinstance(has.value, float):
             yield has.value, unit_of(has.quantity)
 
@@ -134,10 +135,3 @@ def _limits(plan: p.Plan) -> Iterator[tuple[float, p.Unit | None]]:
 def _among(limit: float, unit: p.Unit | None, figures: set[float]) -> bool:
     spellings = [limit, *(filter(None, (converted(limit, unit, other) for other in UNITS)) if unit else ())]
     return any(math.isclose(spelling, figure, rel_tol=1e-6) for spelling in spellings for figure in figures)
-
-
-def _parts(node: object, kind: type[T]) -> Iterator[T]:
-    if isinstance(node, kind):
-        yield node
-    for part in vars(node).values() if isinstance(node, p.Node) else node if isinstance(node, tuple) else ():
-        yield from _parts(part, kind)

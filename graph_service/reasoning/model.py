@@ -15,12 +15,14 @@ Messages = Sequence[Mapping[str, Any]]
 """In OpenAI's chat format, where an image is a part with a data URL."""
 
 _PASSING_STATUSES = (408, 409, 429, 500, 502, 503, 504, 529)
+_TIMEOUT_STATUSES = (408, 504)
 
 
 class ModelFailed(Unavailable):
-    def __init__(self, message: str, *, may_pass: bool = False, retry_after_s: float | None = None) -> None:
+    def __init__(self, message: str, *, status: int | None = None, retry_after_s: float | None = None) -> None:
         super().__init__(message)
-        self.may_pass, self.retry_after_s = may_pass, retry_after_s
+        self.may_pass, self.timed_out = status in _PASSING_STATUSES, status in _TIMEOUT_STATUSES
+        self.retry_after_s = retry_after_s
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def complete(
         # Providers' errors share no base class, and their messages may repeat a key, so only the kind is passed on.
         raise ModelFailed(
             f'the model "{model}" failed with {type(error).__name__}',
-            may_pass=getattr(error, "status_code", None) in _PASSING_STATUSES,
+            status=getattr(error, "status_code", None),
             retry_after_s=_retry_after_s(error),
         ) from error
 

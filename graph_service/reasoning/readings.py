@@ -15,7 +15,7 @@ from graph_service.language.computing import run_parsed
 from graph_service.language.parser import Parsed
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.units import SPELLINGS, UNITS, converted, unit_of
-from graph_service.reasoning import grounding
+from graph_service.reasoning import grounding, omissions
 from graph_service.reasoning.consultation import ModelTier
 from graph_service.reasoning.grounding import Unusable
 from graph_service.reasoning.model import Reply
@@ -72,7 +72,10 @@ class Reader:
         if self.is_a_description and not isinstance(plan.question, p.Find):
             raise Unusable('The words describe one thing, so the op is "find".')
         assumptions = grounding.assumptions_in(plan, self.question, self.surroundings, self.documents)
-        answer = run_parsed(self.surroundings, Parsed(plan), self.context)
+        if not self.is_a_description:
+            doubt = omissions.doubt_of_time(plan, self.question, self.surroundings, self.context.timezone)
+            assumptions += [doubt] if doubt else []
+        answer = run_parsed(self.surroundings, Parsed(self._in_unit_asked(plan)), self.context)
         if answer.answer is None and answer.evidence.words_at_fault:
             raise Unusable(f"The plan failed, because {answer.evidence.reason}.")
         if answer.answer is not None and not self.is_a_description:
@@ -81,6 +84,13 @@ class Reader:
             evidence = replace(answer.evidence, notes=[*answer.evidence.notes, *assumptions])
             answer = replace(answer, confidence=min(answer.confidence, ASSUMED_CONFIDENCE), evidence=evidence)
         return Reading(tier, model, answer, plan, sureness, assumes=bool(assumptions))
+
+    def _in_unit_asked(self, plan: p.Plan) -> p.Plan:
+        unit = omissions.unit_asked(self.question)
+        has_a_unit = isinstance(plan.question, p.Distance | p.Measure | p.Travel | p.Dwell) or (
+            isinstance(plan.question, p.Combine) and plan.question.how in ("sum", "difference")
+        )
+        return plan.model_copy(update={"unit": unit}) if unit and has_a_unit else plan
 
     def _as_text(self, text: str, facts: str, saw_images: bool) -> Answer:
         if len(text) > _LONGEST_TEXT or (self.context.options and text not in self.context.options):

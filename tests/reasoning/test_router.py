@@ -69,8 +69,9 @@ def test_one_model_is_checked_by_the_next_and_two_that_agree_stand(yard, scripte
 
 def test_a_model_that_agrees_with_the_parser_settles_its_doubt(yard, scripted_model):
     scripted_model.script += [RIGHT, RIGHT]
-    assert yard.ask(HALF_PARSED, tier="computed").confidence < 0.6
-    answer = yard.ask(HALF_PARSED)
+    question = "How many crates are nestled within 10 ft of door-1?"
+    assert yard.ask(question, tier="computed").confidence < 0.6
+    answer = yard.ask(question)
     assert (answer.answer, answer.confidence > 0.8) == (2, True)
     assert "Read this way by the parser, openai/small" in " ".join(answer.evidence.notes)
 
@@ -189,9 +190,9 @@ def test_plans_are_kept_and_answers_are_not(yard, scripted_model):
 
 
 def test_a_plan_that_names_a_time_is_not_kept(yard, scripted_model):
-    then = {"plan": RIGHT["plan"] | {"at": yard.entity("c1").last_seen.isoformat()}}
-    scripted_model.script += [then] * 4
-    assert [yard.ask(UNPARSED).tokens for _ in range(2)] == [214, 214]
+    then = yard.entity("c1").last_seen.isoformat()
+    scripted_model.script += [{"plan": RIGHT["plan"] | {"at": then}}] * 4
+    assert [yard.ask(f"At {then}, {UNPARSED}").tokens for _ in range(2)] == [214, 214]
 
 
 def test_a_model_that_lacks_facts_gets_more(yard, scripted_model):
@@ -238,6 +239,44 @@ def test_a_limit_that_the_model_made_up_is_never_confident(yard, scripted_model)
     answer = yard.ask("How numerous would you reckon the crates handy for door-1 to be?")
     assert (answer.answer, answer.confidence <= 0.8) == (2, True)
     assert "The model chose the limit 3.048 m, which the question does not state." in answer.evidence.notes
+
+
+@pytest.mark.parametrize(
+    ("question", "time", "note"),
+    [
+        (HALF_PARSED, {}, 'nothing for "sturdy"'),
+        ("Reckon the crates that are wobbly and within 10 ft of door-1", {}, 'nothing for "wobbly"'),
+        ("Reckon the crates not within 10 ft of door-1", {}, 'nothing for "not"'),
+        ("Reckon the crates in the dock within 10 ft of door-1", {}, 'nothing for "dock"'),
+        ("Reckon the crates within 10 ft of door-1 and of a drum", {}, 'nothing for "drum"'),
+        ("Reckon the crates within 10 ft of door-1 5 minutes ago", {}, "leaves out the time"),
+        ("Reckon the crates within 10 ft of door-1 at 09:10", {"at": "2026-03-03T09:01:00Z"}, "do not confirm it"),
+        ("Reckon the crates within 10 ft of door-1 at 09:10", {"at": "2026-03-03T09:10:00Z"}, None),
+    ],
+)
+def test_models_that_agree_to_drop_words_are_not_confident(world, with_models, scripted_model, question, time, note):
+    world.observe([row | {"time": "2026-03-03T09:00:00Z"} for row in ROWS])
+    world.observe([box("d1", 20, label="drum", time="2026-03-03T09:30:00Z")])
+    world.add_zones([{"name": "dock", "polygon": [[1, -2], [3, -2], [3, 2], [1, 2]]}])
+    scripted_model.script += [{"plan": RIGHT["plan"] | time}] * 5
+    answer = with_models(world).ask(question)
+    assert (answer.answer, answer.confidence > 0.8) == (2, note is None)
+    assert (note or "Read this way") in " ".join(answer.evidence.notes)
+
+
+def test_a_figure_comes_in_the_unit_asked_for_though_the_plan_forgot_it(yard, scripted_model):
+    scripted_model.script += [
+        {"plan": {"question": {"op": "distance", "a": {"ids": ["c1"]}, "b": {"ids": ["c2"]}}}}
+    ] * 2
+    answer = yard.ask("Reckon in centimetres the span twixt c1 and c2")
+    assert (answer.answer, answer.unit) == (100, "cm")
+
+
+def test_a_call_that_timed_out_counts_against_the_budget(yard, scripted_model):
+    scripted_model.script += [Say(status=504)] * 9
+    spending = Consultation(yard.database.settings, Budget(tokens=2000))
+    assert spending.as_function("fast", "read", max_tokens=1500)([{"role": "user", "content": "Hello"}]) is None
+    assert len(scripted_model.requests) == 1
 
 
 def test_text_from_the_world_stays_data_and_no_reply_can_write(yard, scripted_model):
