@@ -16,6 +16,7 @@ from graph_service.scene.looks import mark_missed, record_look
 from graph_service.scene.world_record import WorldRecord
 from graph_service.scene.writer import Batch, write_batch
 from perception.observation import Observation
+from perception.vision.detection import Search
 from perception.vision.moments import Moment
 from perception.vision.observer import View
 
@@ -32,8 +33,9 @@ class CameraWriter:
     """One session. Pictures are each a look; in video a look lasts some seconds, so that one miss removes nothing."""
 
     def __init__(
-        self, editor: Editor, world: str, source: str, *, every_s: float | None, is_live: bool = False
+        self, editor: Editor, world: str, search: Search, source: str, *, every_s: float | None, is_live: bool = False
     ) -> None:
+        self._search = search
         self._editor, self._world, self._source, self._is_live = editor, world, source[:200], is_live
         self._is_video = every_s is not None
         self._step_us = round((every_s or 0) * US_PER_S)
@@ -51,7 +53,9 @@ class CameraWriter:
             self._last_us = time_us
             self._window.append((time_us, coverage))
             if time_us - self._window[0][0] >= live.STREAM_LOOK_US and len(self._window) >= 3:
-                look = (self._window[0][0], self._window[len(self._window) // 2][1])
+                # A thing must be missed throughout, and a blank frame misses everything.
+                is_unbroken = all(each for _, each in self._window)
+                look = (self._window[0][0], self._window[len(self._window) // 2][1] if is_unbroken else None)
                 self._window = []
         commit = partial(self._commit, moment, observations, coverage, look)
         ids = live.commit(self._editor, self._world, commit).ids
@@ -78,12 +82,10 @@ class CameraWriter:
             observations, session, hold_us, layout_us=time_us if moment.time_us is None else None,
             records_unchanged=True, whole_look=None if self._is_video else coverage,
         )  # fmt: skip
-        _note_sought(world, coverage.labels if coverage else ())
+        _note_sought(world, self._search, coverage.labels if coverage else ())
         written = write_batch(transaction, world, batch)
-        if moment.time_us is not None and (world.clock_us is None or time_us > world.clock_us):
-            # A frame with nobody in it still says that time has passed.
-            world.clock_us = time_us
-            world.changes.touch(time_us, time_us)
+        if moment.time_us is not None:
+            world.pass_time_to(time_us)
         from_us, looked_at = (window or (time_us, None)) if self._is_video else (time_us, coverage)
         missed: list[str] = []
         if looked_at is not None and time_us != DAWN_US:
@@ -93,7 +95,8 @@ class CameraWriter:
         if not self._is_live:
             return live.Committed(written.ids, relink=False, relink_whole=False, world=world)  # left to `finish`
         for view in moment.views:
-            self._note_heard(transaction, world, view, hold_us)
+            if not view.is_blank:  # a covered camera counts as silent
+                self._note_heard(transaction, world, view, hold_us)
         return live.linked(transaction, world, written, missed, was_stale)
 
     def _note_heard(self, transaction: Transaction, world: WorldRecord, view: View, hold_us: int) -> None:
@@ -107,16 +110,19 @@ class CameraWriter:
         )  # fmt: skip
 
 
-def _note_sought(world: WorldRecord, labels: Sequence[str]) -> None:
+def _note_sought(world: WorldRecord, search: Search, labels: Sequence[str]) -> None:
     """So that finding no forklift, where none was looked for, is not taken to mean that there is none."""
     meaning = world.vocabulary.meaning
-    if sought := {*world.sought_terms, *(term for label in labels for term in meaning(label).terms)}:
+    terms = {term for label in labels for term in meaning(label).terms}.difference(world.sought_terms)
+    if sought := {*world.sought_terms, *filter(search.finds_every, terms)}:
         world.sought_terms = sorted(sought)
         world.unsought_movers = [each for each in world.vocabulary.terms if meaning(each).moves and each not in sought]
 
 
 def coverage_of(views: Sequence[View]) -> Detected | None:
-    """None where nothing in particular was looked for."""
+    """None where nothing in particular was looked for, or nothing could be seen."""
+    if not (views := [view for view in views if not view.is_blank]):
+        return None
     labels = tuple(label for label in views[0].labels if all(label in view.labels for view in views))
     if not labels:
         return None

@@ -286,6 +286,8 @@ class _WorldLoad:
 
     def _finish(self, opened: _Opened, transaction: Transaction, world: WorldRecord) -> int | None:
         world.unfinished_loads = [number for number in world.unfinished_loads if number != opened.session]
+        if self._setting.last_frame_us is not None:
+            world.pass_time_to(min(self._setting.last_frame_us, wall_clock_us()))
         [row] = transaction.run(
             "writes/finish_session", world=world.name, session=opened.session, entities=self.result.entities
         )

@@ -101,11 +101,12 @@ def perceive(
     options: PerceiveOptions | None = None,
     model: Model | None = None,
     stop: threading.Event | None = None,
+    on_frame: Callable[[int], object] | None = None,
 ) -> Perceived:
     """A file that cannot be used is refused by name, and the rest go on; if none can, that is bad input.
 
     `camera` is a camera file or its contents. `model` is a vision-language model. `stop` ends a stream, and cancels
-    work on files.
+    work on files. `on_frame` is told the time of each sampled frame of video.
     """
     options = options or PerceiveOptions()
     check_name(world)
@@ -116,7 +117,8 @@ def perceive(
     with as_bad_input(), model_faults():
         if options.timezone:
             find_timezone(options.timezone)
-        return _Run(editor, world, options, stop or threading.Event()).perceive(inputs, _mounts(camera), model)
+        run = _Run(editor, world, options, stop or threading.Event(), on_frame)
+        return run.perceive(inputs, _mounts(camera), model)
 
 
 def knowledge_of(vocabulary: Vocabulary) -> "Knowledge":
@@ -149,7 +151,11 @@ def model_faults() -> Iterator[None]:
 
 
 class _Run:
-    def __init__(self, editor: Editor, world: str, options: PerceiveOptions, stop: threading.Event) -> None:
+    def __init__(
+        self, editor: Editor, world: str, options: PerceiveOptions, stop: threading.Event,
+        on_frame: Callable[[int], object] | None,
+    ) -> None:  # fmt: skip
+        self._on_frame = on_frame
         self._editor, self._world, self._options, self._stop = editor, world, options, stop
         self._result, self._writing = Perceived(), Stopwatch()
         self._refused: dict[str, str] = {}
@@ -176,7 +182,7 @@ class _Run:
             check_destination(options.preview)
         observer = self._observer(mounts, model)
         started = time.perf_counter()
-        writer = partial(CameraWriter, self._editor, self._world)
+        writer = partial(CameraWriter, self._editor, self._world, observer.search)
         if streams:
             live = moments.of_streams(observer, streams, options.every_s, self._stop, announce)
             name = ", ".join(mount.camera.name for _, mount in streams if mount) or "camera"
@@ -190,14 +196,16 @@ class _Run:
                     self._raise_if_stopped()
 
                 scans = moments.of_pictures(observer, stills, options.time_us, options.timezone, on_picture)
-                self._write(scans, writer(_named(stills), every_s=None), self._raise_if_stopped)
+                self._write(scans, writer(_named(stills), every_s=None), lambda _: self._raise_if_stopped())
         if videos := [each for each in inputs if each.is_moving_picture]:
             frames = moments.of_videos(observer, videos, options.time_us, options.every_s, options.most_frames)
             with progress_bar("Watching", unit="frames") as progress:
 
-                def on_frame() -> None:
+                def on_frame(moment: "Moment") -> None:
                     progress.update()
                     self._raise_if_stopped()
+                    if self._on_frame and moment.time_us is not None:
+                        self._on_frame(moment.time_us)
 
                 self._write(frames, writer(_named(videos), every_s=options.every_s), on_frame)
         if not result.pictures and self._refused:
@@ -243,7 +251,7 @@ class _Run:
         )  # fmt: skip
 
     def _write(
-        self, moments: Iterator["Moment"], writer: "CameraWriter", before_each: Callable[[], None] | None
+        self, moments: Iterator["Moment"], writer: "CameraWriter", before_each: Callable[["Moment"], None] | None
     ) -> None:
         from graph_service.scene.camera_writer import view_of
 
@@ -251,14 +259,14 @@ class _Run:
         try:
             for moment in moments:
                 if before_each:
-                    before_each()
+                    before_each(moment)
                 observations = moment.observations() + (moment.cameras() if options.with_cameras else [])
                 with self._writing.running():
                     ids = writer.write(moment, observations)
                 self._ids.update(ids)
                 result.observations += len(ids)
                 result.pictures += len(moment.views)
-                for view in moment.views:
+                for view in (each for each in moment.views if not each.is_blank):
                     covered = self._covered.setdefault(view.camera.name, Covered(view.camera.name, 0, {}))
                     covered.pictures, covered.coverage = covered.pictures + 1, view_of(view).as_mapping()
                 if options.preview and len(moment.things) >= len(self._fullest.things if self._fullest else ()):

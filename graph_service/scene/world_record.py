@@ -104,6 +104,12 @@ class WorldRecord:
         """Something that a watcher derives has been left for later."""
         return self.rules_serial is not None and bool(self.replay_us or self.outcomes_stale or self.routes_stale)
 
+    def pass_time_to(self, time_us: int) -> None:
+        """A frame with nobody in it still says that time has passed."""
+        if self.clock_us is None or time_us > self.clock_us:
+            self.clock_us = time_us
+            self.changes.touch(time_us, time_us)
+
     def require_unit(self, unit: LengthUnit) -> None:
         """Only a world that holds nothing yet can become a page's."""
         if self.unit == "px" != unit:

@@ -166,7 +166,7 @@ class _Task:
         answer = self._routed(scene, question, images)
         if answer.tier == "agent" and not looked.perceived.lens_was_assumed:
             return answer
-        return looked.qualified(answer)
+        return looked.qualified(looked.through_the_video(answer, question, self.context))
 
     def _add_rules(self, scratch: Scratch, *, borrows: bool) -> tuple[list[str], float, bool]:
         """Notes on the rules, the most confidence that they allow, and whether they came from the documents."""

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from graph_service.errors import BadInput, Unavailable
-from graph_service.language.answer import Answer, CannotTell, Evidence, no_answer, noted
+from graph_service.language.answer import Answer, CannotTell, Context, Evidence, no_answer, noted
 from graph_service.language.catalogue import catalogue_of
+from graph_service.language.computing import compute
 from graph_service.language.lexicon import KNOWN_WORDS
 from graph_service.language.mentions import mentions_in
 from graph_service.language.surroundings import Surroundings
@@ -16,6 +17,7 @@ from graph_service.language.wording import some
 from graph_service.reasoning.consultation import Consultation
 from graph_service.safety.rules import list_rules
 from graph_service.scene import worlds
+from graph_service.scene.clock import US_PER_S
 from graph_service.scene.perceiving import Perceived, PerceiveOptions, perceive
 from graph_service.scene.scene import Scene
 from graph_service.scene.vocabulary import term_of
@@ -36,6 +38,8 @@ _COUNTED = re.compile(
     r"\b(?:how many|(?:is|are) there(?: an?| any)?) ([a-z]{3,20}(?: [a-z]{3,20})??)(?= (?:are|is)\b|\W*$)"
 )
 _WITHOUT_DISTANCES = re.compile(r"(count|list) [\w ]+( [<>=]+ \d+)?")
+_OF_ONE_MOMENT = re.compile(r"(count|list) [^,<>=]+?( >=? \d+|(?P<at_most> = 0| <=? \d+))?")
+_OF_THE_END = re.compile(r"\b(now|currently|still|end|last|finally|remain\w*)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,25 @@ class Looked:
     perceived: Perceived
     known: list[str]
     """Labels of which finding none means that none was seen: those looked for, and those in attached tables."""
+    frames_us: list[int]
+
+    def through_the_video(self, answer: Answer, question: str, context: Context) -> Answer:
+        """Whoever has walked out by the last frame was still "in the video", so the fullest frame answers."""
+        shape = _OF_ONE_MOMENT.fullmatch(answer.evidence.plan or "")
+        if not (shape and self.frames_us and answer.tier == "computed") or _OF_THE_END.search(question):
+            return answer
+
+        def fullness(each: Answer) -> float:
+            value = each.answer
+            amount = len(value) if isinstance(value, list) else value if isinstance(value, int) else None
+            return 0.5 if amount is None else 1 - amount if shape["at_most"] else amount
+
+        answers = {each: compute(replace(self.scene, at_us=each), question, context) for each in self.frames_us}
+        time_us = max(answers, key=lambda each: fullness(answers[each]))
+        if fullness(answers[time_us]) <= fullness(answer):
+            return answer
+        seconds = (time_us - self.frames_us[0]) / US_PER_S
+        return noted(answers[time_us], f"This is as of {seconds:.1f} s into the video, when it shows the most.")
 
     def qualified(self, answer: Answer) -> Answer:
         perceived, plan = self.perceived, answer.evidence.plan or ""
@@ -70,7 +93,8 @@ class Looked:
         limits += [UNSEEN_CONFIDENCE] * (answer.answer in (0, []))
         limits += [INCOMPLETE_CONFIDENCE] * bool(perceived.unplaced or perceived.refused)
         if perceived.pictures > 1:
-            answer = noted(answer, f"The {perceived.pictures} pictures are taken as one place, and now is the last.")
+            last = "" if self.frames_us else ", and now is the last"
+            answer = noted(answer, f"The {perceived.pictures} pictures are taken as one place{last}.")
             limits.append(MEASURED_CONFIDENCE)
         return replace(answer, confidence=round(answer.confidence * min(limits) * min(scores, default=1.0), 3))
 
@@ -96,16 +120,19 @@ def look(
         with_cameras="camera" in wanted and "cameras" not in question.lower(),
     )  # fmt: skip
     wanted = [each for each in wanted if each != "camera" or options.with_cameras]
+    frames_us: list[int] = []
     try:
         perceived = perceive(
             scratch.editor, scratch.name, [*attached.pictures, *attached.geometry], camera=attached.camera,
-            options=options, stop=consultation.cancelled,
+            options=options, stop=consultation.cancelled, on_frame=frames_us.append,
         )  # fmt: skip
     except (BadInput, Unavailable) as error:
         if unknown := re.match(r"\S+ cannot find .+? fixed labels", str(error)):
             raise CannotTell(f"the detector {unknown[0]}, and none that takes any label is at hand") from error
         raise
-    return Looked(scene, perceived, [*wanted, *in_tables, *perceived.labels])
+    if not perceived.cameras:
+        raise CannotTell("the pictures are blank or too dark")
+    return Looked(scene, perceived, [*wanted, *in_tables, *perceived.labels], frames_us)
 
 
 def data_urls(pictures: Sequence[Path]) -> list[str]:

@@ -53,8 +53,8 @@ def read(reading: Reading) -> Iterator[Row]:
     else:
         dataset = shaped(_Dataset, document, path, "COCO")
     name_of = Names(reading, {each.id: each.name.strip() for each in dataset.categories})
-    time_of = clock_of(reading, len(dataset.images))
     frames = frame_numbers([image.file_name or str(image.id) for image in dataset.images])
+    time_of = clock_of(reading, frames)
     known = {image.id: (image, frame) for image, frame in zip(dataset.images, frames, strict=True)}
     by_size: defaultdict[tuple[int | None, int | None], list[Boxed]] = defaultdict(list)
     for number, each in enumerate(dataset.annotations, 1):

@@ -1,6 +1,6 @@
 """What MOT, COCO and YOLO share: boxes in an image, which only a camera can turn into metres."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +13,9 @@ from perception.vision.camera_file import read_mounts
 from perception.vision.lifting import PixelBox, lift_boxes
 
 _AT_ONCE = 1024
+_LEAST_UNTRACKED = 0.25
+_MOST_OUTSIDE = 0.1
+_OFF_CENTRE = 1.25
 
 
 class Boxed(NamedTuple):
@@ -39,17 +42,18 @@ def camera_of(reading: Reading, kind: str) -> Camera:
     return mount.camera
 
 
-def clock_of(reading: Reading, images: int) -> Callable[[int], int | None]:
+def clock_of(reading: Reading, frames: Collection[int]) -> Callable[[int], int | None]:
     """One image is a layout, unless it is given a time."""
-    if images > 1 or reading.options.get("fps") is not None:
-        return reading.frame_clock(None)
+    if len(frames) > 1 or reading.options.get("fps") is not None:
+        time_of = reading.frame_clock(None)
+        reading.setting().last_frame_us = time_of(max(frames, default=0))
+        return time_of
     return lambda _: reading.start_us
 
 
 def lifted_rows(reading: Reading, camera: Camera, boxes: Sequence[Boxed]) -> Iterator[Row]:
-    least = reading.options.get("min_confidence") or 0
-    scored = zip(boxes, scores_as_cells([each.score for each in boxes]), strict=True)
-    wanted = ((each, score) for each, score in scored if score.get("confidence", 1) >= least)
+    _refuse_if_of_other_images(reading, camera, boxes)
+    wanted = iter(_believed(reading, boxes))
     while chunk := list(islice(wanted, _AT_ONCE)):
         sizes = [reading.sizes(each.label) for each, _ in chunk]
         for (each, score), lifted in zip(
@@ -69,3 +73,29 @@ def lifted_rows(reading: Reading, camera: Camera, boxes: Sequence[Boxed]) -> Ite
                 each.number,
                 {"label": each.label, "lifted_by": lifted.means, **cells, **score, **each.cells},
             )
+
+
+def _believed(reading: Reading, boxes: Sequence[Boxed]) -> list[tuple[Boxed, dict[str, float]]]:
+    """A detector's results hold its every guess, for scoring. A tracker has vouched for those that it kept."""
+    stated = reading.options.get("min_confidence")
+
+    def least_for(box: Boxed) -> float:
+        return stated if stated is not None else _LEAST_UNTRACKED if box.cells.get("track_id") in (None, -1) else 0
+
+    scored = zip(boxes, scores_as_cells([each.score for each in boxes]), strict=True)
+    believed = [(each, score) for each, score in scored if score.get("confidence", 1) >= least_for(each)]
+    if stated is None and len(believed) < len(boxes):
+        reading.warn(
+            f"{reading.path}: boxes that score under {_LEAST_UNTRACKED} are left out. --min-confidence 0 keeps them."
+        )
+    return believed
+
+
+def _refuse_if_of_other_images(reading: Reading, camera: Camera, boxes: Sequence[Boxed]) -> None:
+    width, height = camera.size or (2 * _OFF_CENTRE * camera.cx, 2 * _OFF_CENTRE * camera.cy)
+    outside = [each for each in boxes if each.box[0] >= width or each.box[1] >= height]
+    if len(outside) > _MOST_OUTSIDE * len(boxes):
+        raise UnreadableInput(
+            f"{outside[0].place} {outside[0].number}: its box lies outside the camera's image, as {len(outside):,} of "
+            f"{len(boxes):,} do. Give {reading.options['camera']} the lens of the images in which they were found."
+        )

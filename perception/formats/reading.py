@@ -64,6 +64,8 @@ class Setting:
     """The one direction from which it is looked at, counter-clockwise from +x."""
     has_no_clock: bool = False
     """Its times only count frames."""
+    last_frame_us: int | None = None
+    """Later than any row, where the last frames are empty."""
 
 
 @dataclass

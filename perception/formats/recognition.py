@@ -30,7 +30,7 @@ def recognise(path: Path) -> str | None:
         if path.is_dir():
             if (path / "metadata.yaml").is_file():
                 return "rosbag"
-            first = next((file for file in sorted(path.glob("*.txt")) if recognise(file)), None)
+            first = next((file for file in text_files_in(path) if recognise(file)), None)
             return "yolo" if first and recognise(first) == "yolo" else None
         if path.suffix.lower() in (".db3", ".mcap") or path.name == "metadata.yaml":
             return "rosbag"
@@ -43,7 +43,13 @@ def recognise(path: Path) -> str | None:
 
 def is_yolo_extra(path: Path) -> bool:
     """Whether it may lie among YOLO's files without looking like one."""
-    return path.name == YOLO_NAMES or (path.suffix == ".txt" and path.is_file() and path.stat().st_size <= len("\r\n"))
+    is_empty = path.suffix.lower() == ".txt" and path.is_file() and path.stat().st_size <= len("\r\n")
+    return is_empty or path.name.lower() == YOLO_NAMES
+
+
+def text_files_in(folder: Path) -> list[Path]:
+    """Without the hidden ones that macOS writes beside them."""
+    return sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() == ".txt")
 
 
 def _from_content(path: Path) -> str | None:

@@ -9,7 +9,7 @@ from perception.formats.names import Names, names_in
 from perception.formats.parsing import lines_of, numbers_of, whole
 from perception.formats.pixel_boxes import Boxed, camera_of, clock_of, lifted_rows
 from perception.formats.reading import Reading, Row
-from perception.formats.recognition import YOLO_NAMES
+from perception.formats.recognition import YOLO_NAMES, text_files_in
 
 _OVERHANG = 1.5
 
@@ -25,14 +25,16 @@ def read(reading: Reading) -> Iterator[Row]:
             "`width` and `height`. Add them."
         )
     across, down = camera.size
-    given = [file for path in reading.alike for file in (sorted(path.glob("*.txt")) if path.is_dir() else [path])]
-    files = [file for file in given if file.name != YOLO_NAMES]
-    name_of = Names(reading, next((names_in(file) for file in given if file.name == YOLO_NAMES), None))
+    given = [file for path in reading.alike for file in (text_files_in(path) if path.is_dir() else [path])]
+    files = [file for file in given if file.name.lower() != YOLO_NAMES]
+    name_of = Names(reading, next((names_in(file) for file in given if file.name.lower() == YOLO_NAMES), None))
     lines = [(file, number, _values(file, number, words)) for file in files for number, words in lines_of(file)]
-    # One further value is a score or a tracker's counter, and only counters are all whole.
-    has_counters = all(values[-1].is_integer() for *_, values in lines if len(values) == 6)
-    time_of = clock_of(reading, len(files))
+    # One further value is a score or a tracker's counter, and counters are whole, and differ within an image.
+    further = {values[-1] for *_, values in lines if len(values) == 6}
+    is_one_track = len({file for file, *_ in lines}) == len(lines)
+    has_counters = all(each.is_integer() for each in further) and (further != {1} or is_one_track)
     frames = dict(zip(files, frame_numbers([file.name for file in files]), strict=True))
+    time_of = clock_of(reading, frames.values())
     boxes = []
     for file, number, (kind, x, y, width, height, *more) in lines:
         place = f"{file}, line {number}"

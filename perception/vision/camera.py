@@ -15,6 +15,7 @@ BODY_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0
 
 _NEWTON_STEPS = 12
 _SAME_SHAPE = 0.01
+_OFF_MIDDLE = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Camera:
     def for_image(self, width: int, height: int, name: str = "the image") -> "Camera":
         """The same camera for images of this size, which must be the calibrated ones or scaled copies."""
         if self.size is None:
-            if not (0.25 < self.cx / width < 0.75 and 0.2 < self.cy / height < 0.8):
+            if not self._may_be_for(width, height):
                 raise UnreadableInput(
                     f"{name}: is {width} x {height} pixels, and the camera's cx, cy ({self.cx:g}, {self.cy:g}) lies "
                     "far from its middle. Give the camera the `width` and `height` at which it was calibrated."
@@ -65,6 +66,14 @@ class Camera:
         return replace(
             self, fx=self.fx * across, cx=self.cx * across, fy=self.fy * down, cy=self.cy * down, size=(width, height)
         )
+
+    def _may_be_for(self, width: int, height: int) -> bool:
+        """A crop moves cx or cy off the middle. Resizing moves both alike, and a quarter turn swaps them."""
+        if not (0.25 < self.cx / width < 0.75 and 0.2 < self.cy / height < 0.8):
+            return False
+        across, down = math.log(2 * self.cx / width), math.log(2 * self.cy / height)
+        is_resized_or_turned = min(abs(across), abs(down)) > _OFF_MIDDLE > abs(abs(across) - abs(down))
+        return not is_resized_or_turned
 
     def rays(self, pixels: ArrayLike) -> Array:
         """For pixels (..., 2), directions (..., 3) in the camera's axes with z = 1."""

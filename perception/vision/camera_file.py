@@ -32,6 +32,7 @@ _IS_FISHEYE = {"pinhole": False, "plumb_bob": False, "rational_polynomial": Fals
 _STATED_FROM_OPTICAL = {"optical": np.eye(3), "body": BODY_FROM_OPTICAL, "opengl": np.diag([1.0, -1.0, -1.0])}
 _UPS = {"z": (0, 0, 1), "-z": (0, 0, -1), "y": (0, 1, 0), "-y": (0, -1, 0), "x": (1, 0, 0), "-x": (-1, 0, 0), "auto": 0}
 _DEPTH_UNITS_M = {"mm": 0.001, "cm": 0.01, "m": 1.0}
+_STEEP = 0.9
 _LOWEST_CAMERA_M = 0.1
 _HIGHEST_CAMERA_M = 150.0
 
@@ -61,11 +62,11 @@ class Mount:
         """The camera at a `world_from_camera` that is in this file's conventions."""
         pose = rigid(stated, where)
         pose[:3, :3] = pose[:3, :3] @ _STATED_FROM_OPTICAL[self.axes]
-        if self.up is None and pose[2, 2] > 0.9:
+        if self.up is None and (stance := _odd_stance(pose)):
             raise UnreadableInput(
-                f"{where}: has the camera looking straight up. Its axes are taken as x right, y down, z forward, in a "
-                "world with z up. If they differ, give the camera file `axes: body`, `axes: opengl`, or an `up` "
-                "such as -y or auto. If it does look up, give `up: z`."
+                f"{where}: has the camera {stance}. Its axes are taken as x right, y down, z forward, in a world with "
+                "z up. If they differ, give the camera file `axes: body`, `axes: opengl`, or an `up` such as -y or "
+                "auto. If the matrix is camera_from_world, invert it. If the camera does stand so, give `up: z`."
             )
         if self.up not in (None, "auto"):
             pose = levelling(np.array(_UPS[self.up or "z"], dtype=float)) @ pose
@@ -121,6 +122,14 @@ def rigid(stated: object, where: str) -> Array:
         raise UnreadableInput(f"{where}: its first three columns are not a rotation. Remove any scale or mirroring.")
     pose[:3, :3] = rotation
     return pose
+
+
+def _odd_stance(pose: Array) -> str | None:
+    """A matrix in other conventions is still a rotation, and shows only in how it has the camera stand."""
+    right, down, ahead = pose[2, :3]
+    if abs(ahead) > _STEEP:
+        return "looking straight up" if ahead > 0 else None
+    return None if -down > abs(right) else "upside down" if down > abs(right) else "on its side"
 
 
 def levelling(up: Array) -> Array:

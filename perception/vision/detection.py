@@ -79,6 +79,12 @@ class Search:
         used = ((self._fixed_model, self._fixed), (self._open_model, self._open or not self._fixed_model))
         return [name for name, is_used in used if name and is_used]
 
+    def finds_every(self, kind: str) -> bool:
+        """Looking for cars alone is not looking for vehicles, nor is looking for stop signs looking for signs."""
+        meant = {each for each in self._known if self._selects(kind, each)}
+        is_asked = any(self._selects(kind, each) and self._selects(each, kind) for each in self._open)
+        return is_asked or (bool(meant) and meant <= {*self._fixed})
+
     def require(self, labels: Sequence[str]) -> None:
         """Narrows the search to these, if there are any."""
         if len(labels) > MAX_LABELS or not all(0 < len(each.strip()) <= 60 and _is_plain(each) for each in labels):

@@ -13,8 +13,12 @@ from perception.vision.camera_file import Mount
 from perception.vision.video import VIDEO_SUFFIXES
 from perception.wording import listed, quoted
 
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".avif", ".bmp", ".gif", ".ppm", ".pgm"})
+IMAGE_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".avif", ".bmp", ".gif", ".ppm", ".pgm"}
+)
 
+_UNREAD_SUFFIXES = frozenset({".heic", ".heif", ".jxl", ".jp2"})
+"""In a folder, these are refused by name, and not passed over as if they were no pictures."""
 _LONGEST_POSE = 4000
 
 
@@ -79,7 +83,7 @@ def inputs_of(
 def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    suffixes = IMAGE_SUFFIXES | VIDEO_SUFFIXES
+    suffixes = IMAGE_SUFFIXES | VIDEO_SUFFIXES | _UNREAD_SUFFIXES
     files = [each for each in path.iterdir() if each.suffix.lower() in suffixes and not each.name.startswith(".")]
     if not files:
         raise UnreadableInput(f"{path}: holds no images or video. Check the folder.")

@@ -186,7 +186,7 @@ def _tracked(observer: Observer, steps: Iterable[list[View]]) -> Iterator[Moment
 
 
 def _fused(views: list[View]) -> list[Sighting]:
-    return fuse([(view.camera, view.sightings) for view in views])
+    return fuse([(view.camera, view.sightings) for view in views if not view.is_blank])
 
 
 def _time_of(view: View) -> int:

@@ -19,7 +19,7 @@ from perception.vision.inputs import Input
 from perception.vision.knowledge import Knowledge
 from perception.vision.lifting import DETECTED, Lifted, Surface, lift_boxes
 from perception.vision.models import ModelUnavailable, Stopwatch
-from perception.vision.pictures import Picture, refuse_future
+from perception.vision.pictures import Picture, is_blank, refuse_future
 from perception.vision.replies import Model
 from perception.vision.siting import Siting
 from perception.vision.surfaces import surface_of
@@ -50,6 +50,8 @@ class View(NamedTuple):
     sightings: list[Sighting]
     labels: list[str]
     """What was looked for."""
+    is_blank: bool = False
+    """It is no evidence that anything is gone."""
 
 
 @dataclass
@@ -165,7 +167,11 @@ class Observer:
         ]
         if description:
             self._note_differences(shot, found, description)
-        return View(shot, camera, detections, sightings, self.search.labels)
+        shows_nothing = not found and is_blank(shot.picture.image)
+        if shows_nothing:
+            told = f"{shot.source.path}: is blank or too dark{' in places' * shot.source.is_moving_picture}"
+            self.warnings[f"{told}, which says nothing of what is there. Check the lens and the light."] = None
+        return View(shot, camera, detections, sightings, self.search.labels, shows_nothing)
 
     def _cloud(self, shot: Shot, camera: Camera) -> depth.Cloud | None:
         source, mount = shot.source, shot.source.mount

@@ -19,6 +19,7 @@ MAX_PIXELS = 80_000_000
 # Pillow knows others, of which EPS would run Ghostscript on the file.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "PPM")
 _DAY_S = 86_400
+_LEAST_CONTRAST = 16
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 _RESOLUTION_UNITS_MM = {2: 25.4, 3: 10.0, 4: 1.0}
 
@@ -38,6 +39,13 @@ def open_picture(path: str | Path, timezone: str | None = None) -> Picture:
         exif = dict(image.getexif().get_ifd(ExifTags.IFD.Exif))
         ImageOps.exif_transpose(image, in_place=True)
         return Picture(str(path), _in_rgb(image), _time_us(exif, timezone), _focal_px(exif, image.size))
+
+
+def is_blank(image: Image.Image) -> bool:
+    """As with the lights off or the lens covered. A recorder's clock in the corner does not count."""
+    samples = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST).convert("L"))
+    darkest, brightest = np.percentile(samples, (2, 98))
+    return bool(brightest - darkest < _LEAST_CONTRAST)
 
 
 def refuse_future(time_us: int | None, name: str) -> None:

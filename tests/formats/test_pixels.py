@@ -78,10 +78,38 @@ def test_one_image_of_coco_results_is_a_layout():
     assert (seen.label, seen.time_us, seen.x) == ("person", None, approx(10, abs=0.45))
 
 
+def test_a_detectors_faint_guesses_are_not_counted_unless_asked_for():
+    guesses = [{"image_id": 3, "category_id": 1, "bbox": pixel_box(10, 0), "score": each} for each in (0.9, 0.02)]
+    results, options = write("results.json", guesses), {"camera": write("camera.yaml", CAMERA), "names": {1: "person"}}
+    [seen], [warning] = read(results, **options)
+    assert (seen.confidence, "under 0.25 are left out" in warning) == (0.9, True)
+    assert len(read(results, **options, min_confidence=0)[0]) == 2
+
+
+def test_boxes_from_larger_images_than_the_cameras_are_refused():
+    with pytest.raises(UnreadableInput, match="line 1: its box lies outside the camera's image"):
+        read(write("tracks.txt", "1,1,2600,900,80,300,0.9,-1,-1,-1"), camera=write("camera.yaml", CAMERA), fps=1)
+
+
+def test_a_yolo_folder_is_read_in_any_letter_case_and_a_score_of_1_is_no_track():
+    write("labels/Classes.TXT", "person")
+    write("labels/._a.txt", "\0\5")
+    labels = write("labels/a.TXT", "0 0.3 0.56 0.04 0.17 1.0\n0 0.6 0.56 0.04 0.17 1.0").parent
+    rows, _ = read(labels, camera=write("camera.yaml", CAMERA))
+    assert [(seen.label, seen.confidence, seen.track_id) for seen in rows] == [("person", 1, None)] * 2
+
+
 def test_the_command_loads_a_trackers_file(world, groundgraph):
     options = ("--camera", write("camera.yaml", CAMERA), "--fps", 4, "--start", "2026-03-01T10:00:00Z")
     loaded = json.loads(groundgraph("load", *mot(), *options, "--world", world.name, "--json").stdout)
     assert (loaded["observations"], loaded["entities"], world.counts()) == (2, 1, {"person": 1})
+
+
+def test_whoever_is_not_in_the_last_frames_has_gone(world):
+    folder = yolo()[0].parent
+    write("labels/dock_60.txt", "")
+    world.load(folder, camera=write("camera.yaml", CAMERA), fps=4, start="2026-03-01T10:00:00Z")
+    assert (world.at("2026-03-01T10:00:01Z").counts(), world.counts()) == ({"person": 1}, {})
 
 
 @given(st.lists(st.integers(0, 999), min_size=1, unique=True), st.sampled_from(["v_{}.txt", "{:06}.jpg", "{}-a.png"]))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from graph_service import Database, World
-from tests.vision.scenes import CAMERA, Thing
+from tests.vision.scenes import CAMERA, Thing, render, write_video
 
 THINGS = (Thing("person", 6, -1), Thing("person", 9, 3), Thing("chair", 6, 0.5))
 
@@ -45,3 +45,17 @@ def test_a_table_gives_what_the_detector_cannot_find(world, painted, photo, came
     layout = table([{"id": "exit-1", "label": "exit", "x": 9, "y": 4, "length": 1, "width": 0.1, "height": 2}])
     files = [photo(*THINGS), camera, layout]
     assert world.ask("How many people are within 3 m of the exit?", attachments=files).answer == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("How many people are in this video?", 2),
+        ("Is anyone within 2 m of a chair?", True),
+        ("Is nobody within 2 m of the chair?", False),
+        ("How many people are there now?", 0),
+    ],
+)
+def test_people_who_leave_a_video_were_in_it(world, painted, camera, tmp_path, question, expected):
+    video = write_video(tmp_path / "a.mp4", [(0, render(THINGS)[0]), (3, render(THINGS[2:])[0])])
+    assert world.ask(question, attachments=[video, camera]).answer == expected

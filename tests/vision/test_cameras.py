@@ -88,6 +88,8 @@ distortion_coefficients: {rows: 1, cols: 5, data: [-0.2, 0, 0, 0, 0]}\nprojectio
         (LENS | {"world_from_camera": pose(1, 2).T.tolist()}, "by rows"),
         (LENS | {"world_from_camera": (pose() * (2, 2, 2, 1)).tolist()}, "not a rotation"),
         (LENS | {"world_from_camera": np.eye(4).tolist()}, "straight up"),
+        (LENS | {"world_from_camera": (pose() * (1, -1, -1, 1)).tolist()}, "upside down.*opengl"),
+        (LENS | {"world_from_camera": np.linalg.inv(pose()).tolist()}, "on its side.*invert it"),
         (LENS | {"floor_points": [{"pixel": [n * 50, 200], "floor": [5, n]} for n in range(4)]}, "on one line"),
         ({"cameras": {"a": CAMERA, "b": LENS}}, '"b" must say where it stands'),
     ],
@@ -95,6 +97,14 @@ distortion_coefficients: {rows: 1, cols: 5, data: [-0.2, 0, 0, 0, 0]}\nprojectio
 def test_a_mistaken_camera_file_is_refused_with_the_remedy(stated, message):
     with pytest.raises(UnreadableInput, match=f"^camera.yaml.*{message}"):
         camera_of(stated)
+
+
+def test_a_lens_of_no_stated_size_refuses_resized_and_turned_images_and_takes_crops():
+    camera = camera_of({"fx": 900, "cx": 645, "cy": 470, "height_m": 3})
+    for size in ((1600, 1200), (1024, 768), (960, 1280)):
+        with pytest.raises(UnreadableInput, match="at which it was calibrated"):
+            camera.for_image(*size)
+    assert [camera.for_image(*size).fx for size in ((1280, 960), (1280, 720), (1000, 960))] == [900] * 3
 
 
 @given(st.floats(5, 14), st.floats(-0.25, 0.25), st.floats(2, 6), st.sampled_from([0, 90, 180]), st.booleans())

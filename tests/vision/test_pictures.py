@@ -123,6 +123,33 @@ def test_a_later_picture_removes_only_what_it_could_have_found(world, photo, tab
     assert [each.position[:2] for each in world.entities("person")] == [approx(ANN.centre[:2], abs=0.4)]
 
 
+def test_a_dark_picture_removes_nothing_and_counts_nothing(world, photo, tmp_path):
+    dark = np.random.default_rng(0).integers(0, 12, (HEIGHT, WIDTH, 3), np.uint8)
+    dark[8:14, 8:120] = 255
+    Image.fromarray(dark).save(tmp_path / "night.png")
+    seen = world.perceive(photo(CHAIR), tmp_path / "night.png", camera=CAMERA)
+    assert "night.png: is blank or too dark" in seen.warnings[0]
+    assert_found(world, CHAIR)
+    assert world.ask("How many chairs are there?", attachments=[tmp_path / "night.png"]).answer is None
+
+
+def test_a_folders_photo_that_cannot_be_read_is_named(world, photo, tmp_path):
+    photo(CHAIR, name="saved.jfif", quality=95)
+    (tmp_path / "IMG_1.HEIC").write_bytes(b"\0\0\0\x18ftypheic")
+    assert ["IMG_1.HEIC" in each.reason for each in world.perceive(tmp_path, camera=CAMERA).refused] == [True]
+    assert_found(world, CHAIR)
+
+
+def test_looking_for_one_kind_of_vehicle_is_not_looking_for_vehicles(world, photo, monkeypatch):
+    monkeypatch.setattr(detection, "fixed_labels", lambda _: ["person", "car", "truck", "stop sign"])
+    world.add_rules([{"name": "clear", "every": "person", "must": {"keep": "3 m", "from": "vehicle"}}])
+    world.perceive(photo(ANN), camera=CAMERA, labels=["person", "car"])
+    assert (world.ask("How many vehicles are there?").answer, len(world.check().unknown)) == (None, 1)
+    world.perceive(photo(ANN), camera=CAMERA)
+    assert (world.ask("How many vehicles are there?").answer, world.check().unknown) == (0, [])
+    assert world.ask("How many signs are there?").answer is None
+
+
 def test_rules_and_answers_use_the_uncertainty(world, photo):
     world.add_rules([{"name": "clear", "every": "person", "must": {"keep": "2.6 m", "from": "chair"}}])
     world.perceive(photo(ANN, CHAIR), camera=CAMERA)
