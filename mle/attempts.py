@@ -97,7 +97,8 @@ class Workshop:
             if isinstance(outcome, Success):
                 return outcome
             # A cut-down built-in script is worth its time only while there is nothing else.
-            if not repairs or (outcome.kind == "timeout" and self.successes and "ROW_SHARE" in attempt.program.script):
+            too_slow = outcome.kind == "timeout" and not outcome.was_foreseen
+            if not repairs or (too_slow and self.successes and "ROW_SHARE" in attempt.program.script):
                 break
             pending = self._repaired(pending, outcome)
         return None

@@ -11,7 +11,8 @@ from mle.assembly import assemble, with_settings
 from mle.study import Study
 
 Settings = Mapping[str, object]
-_PATCH_SIDE = 14  # pixels in one token of the vision transformer
+PATCH_SIDE = 14  # pixels across one token of the vision transformer
+_TOKENS_A_CORE_SECOND = 1300  # on a slower machine, healing shrinks the images
 
 
 @dataclass(frozen=True)
@@ -85,18 +86,18 @@ def _for_images(study: Study, networks: bool, gpu: bool) -> list[Strategy]:
     strategies = [Strategy("image_patches", moves, {"SIDE": int(np.clip(native, 16, 32))})]
     if not networks:
         return strategies
+    side = int(np.clip(2.5 * native, 56, 224))
+    if not gpu:
+        tokens = _TOKENS_A_CORE_SECOND * study.cores * 0.5 * 60 * study.options.minutes / len(study.table)
+        side = min(side, PATCH_SIDE * max(4, int(tokens**0.5)))
+    settings, model = {"SIDE": side // PATCH_SIDE * PATCH_SIDE}, "facebook/dinov2-small"
+    strategies.append(Strategy("image_embeddings", (), settings, model, gpu, 0.9))
+    if gpu:
+        strategies.append(Strategy("image_finetune", ({"MIRROR": True, "EPOCHS": 12},), settings, model, True, 0.7))
     if native <= 100:
         moves = ({"MIRROR": True, "EPOCHS": 24}, {"WIDTH": 32})
         small = {"SIDE": int(np.clip(native, 16, 64 if gpu else 32))}
         strategies.append(Strategy("image_network", moves, small, gpu=gpu, share=0.6))
-    side = int(np.clip(2.5 * native, 56, 224))
-    if not gpu:
-        # A core gets through about 1,000 tokens a second, and this may have a quarter of the run on two.
-        side = min(side, _PATCH_SIDE * max(4, int((500 * 60 * study.options.minutes / len(study.table)) ** 0.5)))
-    settings, model = {"SIDE": side // _PATCH_SIDE * _PATCH_SIDE}, "facebook/dinov2-small"
-    strategies.append(Strategy("image_embeddings", (), settings, model, gpu, 0.9))
-    if gpu:
-        strategies.append(Strategy("image_finetune", ({"MIRROR": True, "EPOCHS": 12},), settings, model, True, 0.7))
     return strategies
 
 

@@ -53,8 +53,6 @@ class Runner:
     def __init__(self, study: Study, sandbox: Sandbox, clock: Clock, work: Path, say: Callable[[str], None]) -> None:
         self.study, self._sandbox, self._clock, self._say = study, sandbox, clock, say
         self._kept, self._scratch = work / "predictions" / study.fingerprint, work / "scratch"
-        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self.cores = study.options.cores or usable or 1
         self.quickest = 0.0
         """The fewest seconds in which any script has run on all folds."""
         self.clean_up()
@@ -89,7 +87,7 @@ class Runner:
         return [sitting for sitting in self.study.sittings if not (folder / f"{sitting.name}.npy").exists()]
 
     def _run_all(self, program: Program, sittings: Sequence[Sitting], kept: Path, until: float, label: str) -> None:
-        workers = 1 if program.gpu else min(self.cores, len(sittings))
+        workers = 1 if program.gpu else min(self.study.cores, len(sittings))
         stop, shared = threading.Event(), self._scratch / "shared"
         told: dict[str, Any] = {
             "device": "cuda" if program.gpu else "cpu",
@@ -102,7 +100,7 @@ class Runner:
 
         def prepare() -> None:
             seconds = 0.8 * (until - self._clock.spent)
-            facts = told | {"seconds": _FOR_WORK * seconds, "threads": self.cores}
+            facts = told | {"seconds": _FOR_WORK * seconds, "threads": self.study.cores}
             with self._sit(program, self.study.unlabelled_sitting, seconds, facts, stop) as folder:
                 if (folder / "prepared").is_symlink() or not (folder / "prepared").is_dir():
                     raise Failure("preparing", "Given --prepare, it made no folder called prepared.")
@@ -114,7 +112,7 @@ class Runner:
             # A script that cannot finish is found out in its first fits. After those, stopping it would waste them.
             if place >= workers:
                 seconds = min(3 * planned, share_of(self._clock.left, len(sittings) - place))
-            facts = told | {"seconds": _FOR_WORK * min(planned, seconds), "threads": self.cores // workers}
+            facts = told | {"seconds": _FOR_WORK * min(planned, seconds), "threads": self.study.cores // workers}
             with self._sit(program, sitting, seconds, facts, stop) as folder:
                 predicted = read_predictions(folder / "submission.csv", self.study, sitting)
             with written_whole(kept / f"{sitting.name}.npy") as path:

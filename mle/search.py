@@ -154,7 +154,7 @@ class Search:
 
     def _seconds_a_run(self, share: float) -> float:
         runs = len(self.study.sittings)
-        return 0.7 * share * self.clock.left * min(self.shop.runner.cores, runs) / runs
+        return 0.7 * share * self.clock.left * min(self.study.cores, runs) / runs
 
     def _scores(self) -> list[str]:
         metric = self.study.metric

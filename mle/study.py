@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 import pyarrow
@@ -42,6 +43,7 @@ class Study:
         self.safeguards = Safeguards.of(task, findings, exploit_leaks=options.exploit_leaks)
         self.split = make_split(task, self.safeguards, options.folds, options.seed)
         self.truth, self.media = task.truth[self.split.held], work / "media"
+        self.cores: int = options.cores or joblib.cpu_count()
         self.test_rows = len(task.train) + np.arange(len(task.test))
         # One shuffle gives the order, the ids and the files' names, since each of the originals may follow the label.
         self._places = np.random.default_rng(options.seed).permutation(len(task.train) + len(task.test))

@@ -30,7 +30,7 @@ _RULES: dict[str, Sequence[Rule]] = {
     "range": [data.squash_predictions],
     "device": [effort.use_cpu],
     "memory": [effort.stay_sparse, effort.use_fewer_rows],
-    "timeout": [effort.do_fewer_rounds, effort.use_fewer_rows],
+    "timeout": [effort.use_smaller_images, effort.do_fewer_rounds, effort.use_fewer_rows],
 }
 
 

@@ -2,7 +2,9 @@
 
 import re
 
+from mle.assembly import with_settings
 from mle.healing.source import Case
+from mle.portfolio import PATCH_SIDE
 
 _COUNTS = "n_estimators|num_boost_round|iterations|max_iter|n_iter|(?:num_|n_)?epochs|n_trials"
 _ROUNDS = rf"(?i)\b({_COUNTS})(\"?\s*[=:]\s*)(\d+(?:_\d+)*)\b"
@@ -18,6 +20,14 @@ def stay_sparse(case: Case) -> str | None:
     return re.sub(r"\.(toarray|todense)\(\)", "", case.script) if "ROW_SHARE" not in case.script else None
 
 
+def use_smaller_images(case: Case) -> str | None:
+    """Use smaller images."""
+    side = re.search(r"(?m)^SIDE = (\d+)$", case.script)
+    if not side or not case.failure.was_foreseen or int(side[1]) < 4 * PATCH_SIDE:
+        return None
+    return with_settings(case.script, {"SIDE": int(side[1]) * 3 // 4 // PATCH_SIDE * PATCH_SIDE})
+
+
 def do_fewer_rounds(case: Case) -> str | None:
     """Train for fewer rounds."""
 
@@ -30,6 +40,8 @@ def do_fewer_rounds(case: Case) -> str | None:
 
 def use_fewer_rows(case: Case) -> str | None:
     """Learn from a quarter of the rows."""
+    if case.failure.was_foreseen:  # while preparing, which needs every row
+        return None
     if share := re.search(r"(?m)^ROW_SHARE = (\d+\.\d+)$", case.script):
         return case.script.replace(share[0], f"ROW_SHARE = {float(share[1]) / 4}")
     reads = [call for call in case.calls("read_csv") if "train" in case.text(call)]

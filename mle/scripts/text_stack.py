@@ -116,7 +116,7 @@ def main() -> None:
             z = scaler.transform(x)
             return np.hstack([z, np.tanh(z), z * z[:, [-styles.shape[1]]] / 2])
 
-        linear = LogisticRegression(C=0.1, max_iter=300).fit(widened(x), held_y)
+        linear = LogisticRegression(C=min(0.1, len(x) / 50_000), max_iter=300).fit(widened(x), held_y)
 
         def with_verdict(x: Array) -> Array:
             return np.hstack([x, class_scores(linear, widened(x), classes)])

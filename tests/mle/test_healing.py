@@ -3,7 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graph_service.tasks.script_sandbox import ScriptSandbox
+from mle.assembly import assemble
 from mle.errors import NoResult
+from mle.failures import Failure
+from mle.healing import patches_for
 from mle.healing.diffs import apply_diff, diff_of
 from mle.protocols import AttemptFailed, AttemptStarted, ModelCalled, Models, Patched
 from tests.mle.engine import LINEAR, MEANS, Record, competition, shop_rows
@@ -104,6 +107,12 @@ def test_a_script_that_is_too_slow_or_too_large_is_cut_down(shop):
     record = Record()
     assert min(shop.run(script, recorder=record).validation_score for script in (slow, large)) > 0.65
     assert [patch.summary.split()[0] for patch in record.of(Patched)] == ["Train", "Train", "Learn"]
+
+
+def test_images_shrink_when_embedding_them_would_take_too_long():
+    failure = Failure("timeout", "TimeoutError: this would take about 900 s")
+    (patch,) = patches_for(assemble("image_embeddings"), failure, None, [])
+    assert "\nSIDE = 168\n" in patch.script
 
 
 def test_a_few_missing_predictions_are_filled_but_not_most(shop):

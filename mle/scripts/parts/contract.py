@@ -80,5 +80,5 @@ def places_of(rows: pd.DataFrame) -> Array:
 def give_up_if_too_slow(started: float, share_done: float) -> None:
     """Leaves the time to other scripts, once it is plain that this one cannot finish."""
     spent = time.monotonic() - started
-    if spent > 5 and share_done > 0.02 and started + spent / share_done > DEADLINE + spent:
+    if spent > 8 and started + spent / share_done > DEADLINE + 0.3 * TASK["seconds"]:
         raise TimeoutError(f"this would take about {spent / share_done:.0f} s")
