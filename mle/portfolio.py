@@ -12,6 +12,7 @@ from mle.study import Study
 
 Settings = Mapping[str, object]
 PATCH_SIDE = 14  # pixels across one token of the vision transformer
+_CELLS_A_CORE_SECOND = 100_000
 _TOKENS_A_CORE_SECOND = 1300  # on a slower machine, healing shrinks the images
 
 
@@ -56,13 +57,21 @@ def _for_tables(study: Study) -> list[Strategy]:
         {"LEAVES": 64, "COLUMN_SHARE": 0.4},
     )
     small = len(study.task.train) <= 25_000 and len(study.brief["features"]) <= 500
+    most, some = _rows_that_fit(study, 1), _rows_that_fit(study, 0.2)
     return [
-        Strategy("table_boosting", boosting, share=0.6),
-        Strategy("table_linear", ({"KNOTS": 8},), share=0.3),
+        Strategy("table_boosting", boosting, most, share=0.6),
+        Strategy("table_linear", ({"KNOTS": 8},), some, share=0.3),
         *([Strategy("table_kernel")] if small else []),
-        Strategy("table_forest", ({"LEAF_ROWS": 1, "COLUMN_SHARE": 0.3},), share=0.4),
-        Strategy("table_network", ({"LAYERS": (256, 128, 64), "WEIGHT_DECAY": 0.003},)),
+        Strategy("table_forest", ({"LEAF_ROWS": 1, "COLUMN_SHARE": 0.3},), some, share=0.4),
+        Strategy("table_network", ({"LAYERS": (256, 128, 64), "WEIGHT_DECAY": 0.003},), some),
     ]
+
+
+def _rows_that_fit(study: Study, speed: float) -> Settings:
+    """On a table too large for the time, a good fit to a sample beats a few trees on all of it."""
+    cells = speed * _CELLS_A_CORE_SECOND * study.cores * 60 * study.options.minutes / len(study.sittings)
+    rows = max(20_000, cells / len(study.brief["features"]))
+    return {"ROW_SHARE": min(1.0, max(0.001, round(rows / len(study.task.train), 3)))}
 
 
 def _for_text(study: Study, networks: bool, gpu: bool) -> list[Strategy]:

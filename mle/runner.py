@@ -94,10 +94,6 @@ class Runner:
             "pretrained": {name: str(path) for name, path in program.pretrained.items()},
         }
 
-        def share_of(seconds: float, fits: int) -> float:
-            """More than an even one, since folds differ."""
-            return seconds * min(1, 1.3 / math.ceil(fits / workers))
-
         def prepare() -> None:
             seconds = 0.8 * (until - self._clock.spent)
             facts = told | {"seconds": _FOR_WORK * seconds, "threads": self.study.cores}
@@ -108,10 +104,9 @@ class Runner:
             told["prepared"] = str(shared)
 
         def predict(place: int) -> None:
-            sitting, seconds = sittings[place], planned
-            # A script that cannot finish is found out in its first fits. After those, stopping it would waste them.
-            if place >= workers:
-                seconds = min(3 * planned, share_of(self._clock.left, len(sittings) - place))
+            # Once one fit has finished in time the others may overrun, since stopping them would waste it.
+            sitting, is_last = sittings[place], len(sittings) - place <= workers
+            seconds = min(3 * planned, self._clock.left * (1 if is_last else 0.8))
             facts = told | {"seconds": _FOR_WORK * min(planned, seconds), "threads": self.study.cores // workers}
             with self._sit(program, sitting, seconds, facts, stop) as folder:
                 predicted = read_predictions(folder / "submission.csv", self.study, sitting)
@@ -121,16 +116,25 @@ class Runner:
         try:
             if re.search(r"""["']--prepare["']""", program.script):
                 self._say(f"{label}: preparing features")
-                self._side_by_side([prepare], 1, stop, label=None)
-            planned = share_of(until - self._clock.spent, len(sittings))
-            self._side_by_side([partial(predict, place) for place in range(len(sittings))], workers, stop, label)
+                self._side_by_side([prepare], 1, stop, None, math.inf)
+            # More than an even share, since folds differ.
+            planned = (until - self._clock.spent) * min(1, 1.3 / math.ceil(len(sittings) / workers))
+            self._side_by_side(
+                [partial(predict, place) for place in range(len(sittings))], workers, stop, label, planned
+            )
         finally:
             shutil.rmtree(shared, ignore_errors=True)
 
     def _side_by_side(
-        self, jobs: Sequence[Callable[[], None]], workers: int, stop: threading.Event, label: str | None
+        self,
+        jobs: Sequence[Callable[[], None]],
+        workers: int,
+        stop: threading.Event,
+        label: str | None,
+        patience: float,
     ) -> None:
-        """The first error stops the other jobs, and is the one raised."""
+        """The first error stops the other jobs, and is the one raised. So does no job ending in `patience` seconds."""
+        first_by = self._clock.spent + patience
         errors: list[Exception] = []
 
         def attend(job: Callable[[], None]) -> None:
@@ -146,6 +150,9 @@ class Runner:
                 while running:
                     self._clock.raise_if_cancelled()
                     done, running = wait(running, 0.1, FIRST_COMPLETED)
+                    if len(running) == len(jobs) and self._clock.spent > first_by and not errors:
+                        errors.append(Failure("timeout", f"It did not finish in its {patience:.0f} s."))
+                        stop.set()
                     if done and label and not errors:
                         total = len(self.study.sittings)
                         self._say(f"{label}: {total - len(running)} of {total} fits done")

@@ -2,6 +2,7 @@ import json
 import threading
 import time
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,22 @@ from sklearn.metrics import roc_auc_score
 from graph_service.tasks.script_sandbox import ScriptSandbox
 from mle import pipeline
 from mle.audit import Finding, Remedy, Safeguards
+from mle.clock import Clock
 from mle.ensemble import combine
 from mle.errors import BadTask, NoResult, Stopped
 from mle.folds import make_split
-from mle.protocols import AttemptFailed, ModelCalled, Models, Options, Patched, RunEnded, RunStarted, Scored, Submitted
+from mle.protocols import (
+    AttemptFailed,
+    Execution,
+    ModelCalled,
+    Models,
+    Options,
+    Patched,
+    RunEnded,
+    RunStarted,
+    Scored,
+    Submitted,
+)
 from mle.runner import Predictions
 from mle.study import Study
 from tests.mle.engine import LINEAR, MEANS, Record, ThisProcess, competition, shop_rows
@@ -116,6 +129,25 @@ def test_a_script_that_never_ends_is_stopped_at_the_ceiling(shop):
     assert time.monotonic() - began < 60
 
 
+def test_a_script_that_is_too_slow_is_stopped_in_time_to_be_cut_down(shop):
+    script = MEANS.replace("means =", "epochs = 400\nmeans =")
+
+    class Slow(ThisProcess):
+        def run(self, arguments, *, folder, cancelled, seconds, **rest):
+            if "epochs = 400" not in (folder / "script.py").read_text():
+                return super().run(arguments, folder=folder)
+            # The harness's clock jumps, so the test need not wait.
+            skipped.append(json.loads((folder / "input/task.json").read_text())["seconds"] / 0.69)
+            assert cancelled.wait(60)
+            return Execution(137, "", timed_out=True)
+
+    skipped, record, spent = [], Record(), Clock.spent.fget
+    with patch.object(Clock, "spent", property(lambda clock: spent(clock) + sum(skipped))):
+        result = shop.run(script, sandbox=Slow(), recorder=record)
+    assert [failure.kind for failure in record.of(AttemptFailed)] == ["timeout"]
+    assert 200 < result.seconds < 600
+
+
 def test_a_model_that_never_answers_does_not_hold_the_run(shop):
     released = threading.Event()
     with pytest.raises(NoResult):
@@ -137,7 +169,7 @@ def test_a_better_refinement_is_kept_and_a_worse_one_is_not(shop):
     result = shop.run(MEANS, models=models, refinements=2, recorder=record, findings=[leak])
     assert result.validation_score > alone + 0.1
     assert max(result.weights, key=result.weights.get) == record.of(Scored)[1].attempt
-    assert [(patch.by, patch.signature) for patch in record.of(Patched)] == [("model", None)] * 2
+    assert [(each.by, each.signature) for each in record.of(Patched)] == [("model", None)] * 2
     assert [leak.detail in call.prompt for call in record.of(ModelCalled)] == [True, True]
 
 
