@@ -10,7 +10,7 @@ from graph_service import Settings
 from graph_service.errors import Unavailable
 from graph_service.language.answer import Context
 from graph_service.reasoning.agent.kernel import Kernel
-from graph_service.reasoning.agent.setting import Setting, Workbench, digests
+from graph_service.reasoning.agent.setting import Setting, Workbench
 from graph_service.sandbox.limits import Isolation
 from graph_service.sandbox.running import run
 from graph_service.scene.scene import Scene
@@ -77,9 +77,9 @@ def across_views() -> None:
     def no_world() -> Scene:
         raise Unavailable("There is no world.")
 
-    files = digests(sorted(each for each in KITCHEN.iterdir() if each.suffix in (".jpg", ".png", ".txt")))
-    setting = Setting(question="", context=Context(), world="", as_of=None, vocabulary="{}", documents={}, files=files)
-    bench = Workbench(setting, no_world, Settings.from_environment(), lambda step: None)
+    files = sorted(each for each in KITCHEN.iterdir() if each.suffix in (".jpg", ".png", ".txt"))
+    setting = Setting(question="", context=Context(), world="", as_of=None, vocabulary="{}", documents={}, files=[])
+    bench = Workbench(setting, files, no_world, Settings.from_environment(), lambda step: None)
     with Kernel(bench.toolbox, bench.metadata) as kernel:
         result = kernel.run(ACROSS_VIEWS)
     show("between two chairs of 7-Scenes' kitchen", result.error or result.output.strip())

@@ -331,7 +331,7 @@ class World:
         return read_answer(self.database, self.scene, id)
 
     def notebook(self, answer_id: str, files: Sequence[File] = ()) -> str:
-        """A run of the code agent, as the text of an .ipynb file. `files` are copies of those that have moved."""
+        """A run of the code agent, as the text of an .ipynb file. `files` are its files, or folders of them."""
         from graph_service.reasoning.agent.notebook import notebook_of
 
         return notebook_of(self.answer(answer_id), arguments.paths_of(files))

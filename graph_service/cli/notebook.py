@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from graph_service.cli import output
-from graph_service.cli.options import FILE, on_world
+from graph_service.cli.options import on_world
 from graph_service.errors import BadInput
 
 if TYPE_CHECKING:
@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("answer_id")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: ANSWER_ID.ipynb]")
-@click.option("--attach", "files", multiple=True, type=FILE, help="A copy of a file of the run that has since moved.")
+@click.option(
+    "--attach",
+    "files",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="A file of the run, or a folder that holds some. Those in the current folder are found without it.",
+)
 @on_world
 def notebook(world: "World", answer_id: str, out: Path | None, files: tuple[Path, ...], as_json: bool) -> None:
     """Export an answer of the code agent as a Jupyter notebook that runs."""

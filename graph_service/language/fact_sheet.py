@@ -250,7 +250,7 @@ def _element(thing: Thing) -> str:
     stated, (width, height, _) = thing.entity.attributes, thing.entity.size
     parts = [f"{_data(thing.id)} ({_data(thing.label)}) at {thing.x:.0f},{thing.y:.0f} {width:.0f}x{height:.0f} px"]
     parts += [f"{name}={_data(str(stated[name]), 80)}" for name in ("text", "name", "covered_by") if stated.get(name)]
-    parts += [name for name in ("covered", "disabled", "checked") if stated.get(name)]
+    parts += [name for name in ("covered", "disabled", "inert", "checked") if stated.get(name)]
     parts += [] if stated.get("in_view") else ["out of view"]
     return " ".join(parts + ([] if thing.entity.status == "present" else ["NOT PRESENT"]))
 

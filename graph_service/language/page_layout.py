@@ -1,6 +1,7 @@
 """What conditions and rankings mean on a web page, where y runs down and things lie over one another."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ DRAWN_AT_PX = {"against": 1.0, "next_to": 32.0, "near": 120.0, "far": 240.0}
 _SLACK_PX = 1.0
 _SIDES: dict[str, XY] = {"left": (-1, 0), "right": (1, 0), "above": (0, -1), "under": (0, 1)}
 _REGIONS: dict[str, XY] = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
+_DENIAL = re.compile(r"\b(?:not|never|dont|don t|without|cancel|undo|stop)$")
 _WORTH_CONSIDERING = 0.2
 """Beside the likeliest thing."""
 
@@ -178,9 +180,10 @@ def _fit(thing: Thing, words: str) -> float:
     names = names_of(thing)
     if words in names:
         return 1.0
-    return (
-        0.15 if any(f" {words} " in f" {name} " for name in names) else 0.025 * (f" {words} " in f" {hints_of(thing)} ")
-    )
+    if before := [f" {name} ".partition(f" {words} ")[0] for name in names if f" {words} " in f" {name} "]:
+        # "Don't save" is no save button.
+        return 0.0 if all(map(_DENIAL.search, before)) else 0.15
+    return 0.025 * (f" {words} " in f" {hints_of(thing)} ")
 
 
 def _is(inquiry: Inquiry, thing: Thing, state: str, *, alone: bool) -> bool | None:
@@ -197,7 +200,7 @@ def _is(inquiry: Inquiry, thing: Thing, state: str, *, alone: bool) -> bool | No
     if (
         not stated.get("in_view")
         if state == "visible"
-        else stated.get("disabled") or not inquiry.labels.is_a(thing.label, "control")
+        else stated.get("disabled") or stated.get("inert") or not inquiry.labels.is_a(thing.label, "control")
     ):
         return False
     return None if covered is None else not covered

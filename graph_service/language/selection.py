@@ -95,6 +95,8 @@ def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
         named, matches = labels.named_by(word), labels.matches(word)
         others = [label for label in matches if label not in named]
         endings = [label for label in others if matches[label] == Match.ENDING]
+        if inquiry.unit == "px" and not matches and not labels.is_a(word, "element"):
+            raise NotUnderstood(f'"{word}" is no kind of element, and a page\'s world does not say what a page shows')
         if plain := labels.may_hide(word):
             named = _despite_plain_labels(inquiry, word, named, plain)
         elif not named and others and (endings or select.one or term_of(word) not in labels.terms):

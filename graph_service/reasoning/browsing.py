@@ -200,6 +200,8 @@ class Page:
         under = point and min(now.probes, key=lambda probe: math.dist(probe.at, point), default=None)
         if point is None or under is None or under.is_covered or not now.bounds.holds(point):
             return now, f"It is covered by {now.cover or 'something'}." if now.probes else "It cannot be reached."
+        if now.attributes["inert"]:
+            return now, "It takes no pointer, so a press would go to what lies beneath."
         return now, None if self._snapshot.viewport.holds(point) else "It cannot be brought into view."
 
     def _try_click(self, element: Element, tolerance_px: float) -> tuple[Element, dict[str, Any]]:

@@ -67,6 +67,7 @@ def plot(scene: Scene, form: str, window: Window | None = None) -> bytes:
         axes.autoscale_view()
         if window:
             axes.set(xlim=(window.west, window.east), ylim=(window.south, window.north))
+        axes.yaxis.set_inverted(record.unit == "px")
         time = optional_datetime(record.clock_us if scene.at_us is None else scene.at_us)
         things = (
             "too many things to draw: roughly where they are now" if boxes is None else _counted(len(boxes), "thing")

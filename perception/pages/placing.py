@@ -42,6 +42,7 @@ class Found(BaseModel):
     """Left, top, right and bottom of where it could show, as things are scrolled."""
     z_index: Annotated[int, Field(ge=-(2**31), le=2**31)] | None
     disabled: bool
+    inert: bool
     checked: bool | None
     value: Annotated[float, Field(allow_inf_nan=False)] | None
     rgb: tuple[int, int, int] | None

@@ -36,6 +36,10 @@
   };
   const ancestry = function* (node) { for (; node; node = parentOf(node)) yield node; };
   const holds = (outer, inner) => { for (const node of ancestry(inner)) if (node === outer) return true; return false; };
+  const isInInert = node => [...ancestry(node)].some(other => other.inert);
+  // A control can also be pressed through its label, or through something that it holds.
+  const letsPointerThrough = node => [node, ...node.labels ?? [], ...node.querySelectorAll("*")]
+    .every(part => getComputedStyle(part).pointerEvents === "none");
   const tidy = text => String(text ?? "").replace(/[\s\0]+/g, " ").trim().slice(0, 300).toWellFormed();
   const hasOwnText = node => [...node.childNodes].some(child => child.nodeType === Node.TEXT_NODE && child.data.trim());
   const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
@@ -167,7 +171,7 @@
   function coverAt(node, x, y, { isControl, letThrough }) {
     const stack = stackAt(document, x, y), place = stack.findIndex(other => holds(node, other));
     if (modal && !holds(modal, node)) return { cover: modal, beneath: 0 };
-    const isInert = [...ancestry(node)].some(other => other.inert);
+    const isInert = isInInert(node);
     if (place < 0 && !isInert) return undefined;
     const isInTheWay = other => ![...node.labels ?? []].some(label => holds(label, other))
       && (holds(other, node) ? !isInert : hides(other) || (isControl && !letThrough.has(other)));
@@ -231,6 +235,7 @@
       in_view: !isEmpty(common(box, clips.view)), view: Object.values(clips.view),
       z_index: style.zIndex === "auto" ? null : Number(style.zIndex),
       disabled: node.matches(":disabled") || state("disabled") === true,
+      inert: isInInert(node) || (CONTROLS.has(label) && letsPointerThrough(node)),
       checked: ["checkbox", "radio"].includes(type) ? node.checked : state("checked"),
       value: Number.isFinite(value) ? value : null, rgb: colourOf(node, style),
       is_control: CONTROLS.has(label),

@@ -125,6 +125,7 @@ class Surveyor:
             "z_index": found.z_index,
             "stacking": max((probe.beneath for probe in found.probes), default=None),
             "disabled": found.disabled,
+            "inert": found.inert,
             "checked": found.checked,
             "value": found.value,
             "color": found.rgb and "#" + "".join(f"{part % 256:02x}" for part in found.rgb),

@@ -8,6 +8,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from graph_service.api.mcp.results import MAX_CHARACTERS
 from graph_service.api.mcp.server import create_server
+from tests.scene.pages import two_buttons
 
 NOON = "2026-03-01T12:00:00+00:00"
 
@@ -121,3 +122,8 @@ def test_an_error_tells_the_agent_what_to_change(call):
     assert "exit-1" in call("distance", a="exit1", b="p1")
     assert "question.count.select: Field required" in call("run_plan", plan={"question": {"op": "count"}})
     assert "no writing" in call("cypher", query="MATCH (e:Entity {world: $world}) DETACH DELETE e")
+
+
+def test_a_distance_on_a_web_page_is_not_named_in_metres(call, world):
+    measured = call("distance", a="a", b="b", world=two_buttons(world).name)
+    assert (measured["distance_px"], "distance_m" in measured) == (60, False)

@@ -10,6 +10,7 @@ from graph_service import Competitions
 from graph_service.database.embedded.guide import slides
 from tests.chromium import chromium_context
 from tests.provenance.test_runs import QUICK, SCRIPT, script, shop
+from tests.scene.pages import two_buttons
 
 START = 1_772_528_400  # 09:00:00 UTC
 CLEARANCE = {"name": "clearance", "every": "person", "must": {"keep": "3 m", "from": "forklift"}}
@@ -117,6 +118,14 @@ def test_an_incident_leads_to_its_moment_with_the_gap_drawn_and_unknown_never_lo
     press(page, "Near misses")
     expect(page.locator(".note")).to_contain_text("1 near miss in")
     expect(page.locator(".heat ellipse")).to_have_count(1)
+
+
+def test_a_web_page_is_drawn_with_its_top_at_the_top(show, world):
+    page = show(two_buttons(world), drawn=2, thing="a")
+    x, y = middle(page.locator(".outline.selected"))
+    page.mouse.click(x, 2 * middle(page.locator(".picture"))[1] - y)
+    expect(page).to_have_url(re.compile("thing=b"))
+    assert y < page.viewport_size["height"] / 3
 
 
 @pytest.mark.parametrize("view", ["plan", "3d"])

@@ -69,6 +69,12 @@ def test_a_button_that_moves_is_found_again_and_a_covered_one_is_never_pressed(p
     assert clicks(board) == ["shy"]
 
 
+def test_a_button_that_takes_no_pointer_is_not_clickable(page, board):
+    acted = page.click("the dead button", attempts=1)
+    assert (acted.succeeded, acted.attempts[0].pressed) == (False, False)
+    assert [board.ask(f"Is the {name} button clickable?").answer for name in ("dead", "asleep")] == [False, False]
+
+
 def test_a_click_never_opens_another_site(page, site, other_site):
     other_site.asked.clear()
     for link in ("leave", "bounce", "popup"):

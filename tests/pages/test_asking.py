@@ -11,7 +11,7 @@ from graph_service.errors import BadInput
 def shop(new_world, site, groundgraph):
     world = new_world()
     done = groundgraph("measure", f"{site.url}/shop?session=secret", "--timeout", 120, "--world", world.name, "--json")
-    assert json.loads(done.stdout)["entities"] == world.count() == 18
+    assert json.loads(done.stdout)["entities"] == world.count() == 19
     return world
 
 
@@ -37,6 +37,8 @@ FOUND = {
     "the email field": "text-box-email",
     "the cookie banner": "box-1",
     "the refund button": None,
+    "the save button": None,
+    "the don't save button": "button-don-t-save",
 }
 ANSWERED = {
     "Is the buy button covered?": True,
@@ -81,6 +83,7 @@ def test_questions_are_answered_from_the_layout(shop):
 
 def test_what_is_unclear_is_not_confident(shop):
     assert shop.resolve("the submit button").confidence < 0.5
+    assert (shop.ask("How many mugs are there?").answer, shop.ask("How many images are there?").answer) == (None, 0)
     partly = shop.ask("Is the add to cart button covered?")
     assert partly.answer is False
     assert "box-badge lies over about 20% of button-add-to-cart" in partly.evidence.measurements

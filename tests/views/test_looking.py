@@ -1,6 +1,7 @@
 """Pictures of a world, and its tables as DataFrames."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -10,6 +11,7 @@ from PIL import Image
 
 from graph_service import BadInput, NotFound
 from graph_service.views import plot
+from tests.scene.pages import two_buttons
 
 START = 1_772_528_400
 AWKWARD = "<b>$\\frac$</b>"
@@ -69,3 +71,12 @@ def test_dataframes_have_typed_columns_even_with_no_rows(dock):
     assert list(dock.dataframe("entities", "pallet"))[:4] == ["id", "label", "x", "y"]
     with pytest.raises(NotFound):
         dock.dataframe("delete")
+
+
+def test_a_web_page_is_plotted_with_y_down(world, tmp_path):
+    two_buttons(world).plot(tmp_path / "page.svg")
+    ticks = re.findall(
+        r'text-anchor: end[^"]*" x="[\d.]+" y="([\d.]+)"[^>]*>(\d+)<', (tmp_path / "page.svg").read_text()
+    )
+    down_the_picture = [int(tick) for _, tick in sorted(ticks, key=lambda each: float(each[0]))]
+    assert down_the_picture[0] < down_the_picture[-1]

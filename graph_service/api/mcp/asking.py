@@ -64,6 +64,7 @@ class Asking:
         related {relation: on|under|above|inside|next_to|left|right|front|behind|blocking, to: S};
         ranked {by: a quantity, or "distance" with of: S, most: bool}; breaks {rules?}.
         A quantity is an attribute, or length, width, height, elevation or speed. "during" is {start?, end?}.
+        In a web page's world every length is in CSS pixels, also `metres`.
         Example: {"question": {"op": "count", "select": {"labels": ["pallet"], "where": [{"op": "within", "metres": 3,
         "of": {"ids": ["exit-1"]}}]}}}. The resource groundgraph://plan-schema has the whole language.
         """

@@ -93,7 +93,7 @@ class Reading:
         self,
         id: Id,
         radius_m: Annotated[
-            float | None, Field(ge=0, description="Leave it out for the nearest `limit` things.")
+            float | None, Field(ge=0, description="Metres, or px on a web page. Leave it out for the nearest `limit`.")
         ] = None,
         label: Label = None,
         limit: Limit = 25,
@@ -112,12 +112,13 @@ class Reading:
         return result(chosen, limit, total=len(found), neighbours=found)
 
     def distance(self, a: Id, b: Id, world: WorldName = None, at: At = None) -> Result:
-        """Measure the straight gap in metres between the surfaces of two things: 0 where they touch or overlap.
+        """Measure the straight gap between the surfaces of two things: 0 where they touch or overlap.
 
+        It is in metres, or in CSS pixels where the world is a web page.
         Use this and do not subtract positions, which are centres and ignore size and rotation.
         """
         chosen = self._worlds.named(world, at)
-        return result(chosen, distance_m=chosen.distance(a, b))
+        return result(chosen, **{f"distance_{chosen.unit}": chosen.distance(a, b)})
 
     def check(self, limit: Limit = 50, world: WorldName = None, at: At = None) -> Result:
         """Check the world's safety rules at one moment. For a period, use incidents.

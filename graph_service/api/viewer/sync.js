@@ -12,7 +12,7 @@ const TRAIL_S = 60;
 const INCIDENT = "number rule start end worstTime explanation position { x y z } entities { id }";
 const OVERVIEW = `
   unit
-  unit bounds { low { x y z } high { x y z } }
+  bounds { low { x y z } high { x y z } }
   zones { name type geometry }
   rules { name version text incidents }
   timeline { periods { start end } sessions { session source time isFirstLayout } }

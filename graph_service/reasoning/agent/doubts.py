@@ -19,4 +19,5 @@ class Grounds:
     """Each note, with the most confidence that it allows."""
     has_measured: bool = False
     has_metres: bool = False
+    has_pixels: bool = False
     entities: dict[str, None] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from graph_service.language.fact_sheet import fact_sheet
 from graph_service.reasoning.agent import prompts, verdict
 from graph_service.reasoning.agent.derivation import Derivation
 from graph_service.reasoning.agent.kernel import CellResult, Kernel
-from graph_service.reasoning.agent.setting import PURPOSE, Setting, Workbench, digests
+from graph_service.reasoning.agent.setting import PURPOSE, Setting, Workbench, attached
 from graph_service.reasoning.budget import OverBudget
 from graph_service.reasoning.consultation import Consultation, ModelTier
 from graph_service.reasoning.grounding import Unusable
@@ -58,12 +58,12 @@ def run_agent(
         as_of=optional_datetime(scene.at_us or (record.clock_us if record else None)),
         vocabulary=record.own_vocabulary if record else "{}",
         documents=dict(documents or {}),
-        files=digests(files),
+        files=attached(files),
     )
     try:
         if not consultation.models:
             raise Unavailable("the code agent needs a model. Set GROUNDGRAPH_MODEL_STANDARD")
-        answer = _Run(scene, setting, consultation, has_world=bool(record and record.entity_count)).answer()
+        answer = _Run(scene, setting, files, consultation, has_world=bool(record and record.entity_count)).answer()
     except NoSandbox as missing:
         answer = no_answer(f"no code can be run here. {str(missing).rstrip('.')}")
     except Unavailable as failure:
@@ -73,9 +73,11 @@ def run_agent(
 
 
 class _Run:
-    def __init__(self, scene: Scene, setting: Setting, consultation: Consultation, *, has_world: bool) -> None:
+    def __init__(
+        self, scene: Scene, setting: Setting, files: Sequence[Path], consultation: Consultation, *, has_world: bool
+    ) -> None:
         self._scene, self._setting, self._consultation, self._has_world = scene, setting, consultation, has_world
-        self._bench = Workbench(setting, lambda: scene, consultation.settings, consultation.record)
+        self._bench = Workbench(setting, files, lambda: scene, consultation.settings, consultation.record)
         self._derivation = Derivation()
         self._messages: list[dict[str, Any]] = []
         self._images: list[Image.Image] = []

@@ -13,7 +13,7 @@ from nbformat import v4
 from graph_service.errors import BadInput
 from graph_service.language.answer import Step
 from graph_service.reasoning.agent.replay import MAGIC
-from graph_service.reasoning.agent.setting import PURPOSE, Setting, digests
+from graph_service.reasoning.agent.setting import PURPOSE, Setting, digest
 from graph_service.reasoning.journal import StoredAnswer
 
 _HOW = f"""Run it with a Python that has Groundgraph installed. A model wrote each cell under `%%{MAGIC}`, and that line
@@ -23,7 +23,7 @@ _KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "langua
 
 
 def notebook_of(stored: StoredAnswer, files: Sequence[Path] = ()) -> str:
-    """`files` stand in for those of the run that have since moved. They are recognised by their content."""
+    """The run's files are sought in the current folder and among `files`, and are recognised by their content."""
     started = next((step for step in stored.steps if step.kind == "note" and step.purpose == PURPOSE), None)
     if started is None:
         raise BadInput(f'Answer "{stored.id}" ran no code, so it has no notebook. Ask with --agent.')
@@ -45,13 +45,13 @@ def notebook_of(stored: StoredAnswer, files: Sequence[Path] = ()) -> str:
 
 
 def _found(setting: Setting, offered: Sequence[Path]) -> list[str]:
-    at_hand = digests([*offered, *map(Path, setting.files)])
-    found = []
-    for path, digest in setting.files.items():
-        if not (same := [each for each in at_hand if at_hand[each] == digest]):
-            raise BadInput(f"{path}, which the run measured, has gone or changed. Give a copy of it with --attach.")
-        found.append(max(same, key=lambda each: Path(each).name == Path(path).name))
-    return found
+    names = {Path(each.name).name for each in setting.files}
+    within = (path for folder in offered if folder.is_dir() for path in folder.rglob("*") if path.name in names)
+    here = [*(Path(each.name) for each in setting.files), *map(Path, names)]
+    at_hand = {digest(path): str(path.absolute()) for path in dict.fromkeys([*here, *within, *offered])}
+    if missing := [each.name for each in setting.files if each.sha256 not in at_hand]:
+        raise BadInput(f"{missing[0]}, which the run measured, is elsewhere or has changed. --attach it or its folder.")
+    return [at_hand[each.sha256] for each in setting.files]
 
 
 def _opening(setting: Setting, files: list[str], steps: Sequence[Step]) -> Any:

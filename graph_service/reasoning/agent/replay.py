@@ -11,7 +11,7 @@ from graph_service.database.connection import Database
 from graph_service.errors import BadInput
 from graph_service.reasoning.agent import prompts
 from graph_service.reasoning.agent.kernel import Kernel
-from graph_service.reasoning.agent.setting import Setting, Workbench, digests
+from graph_service.reasoning.agent.setting import Setting, Workbench, digest
 from graph_service.reasoning.agent.toolbox import call_text
 from graph_service.scene.clock import to_us
 from graph_service.scene.scene import Scene
@@ -26,8 +26,8 @@ class Replay:
         self._settings = Settings.from_environment()
         self._database: Database | None = None
         self._links = tempfile.TemporaryDirectory()
-        named = self._setting.model_copy(update={"files": dict.fromkeys(self._under_their_names(files), "")})
-        self._bench = Workbench(named, self._scene, self._settings, lambda step: None)
+        named = self._under_their_names(files)
+        self._bench = Workbench(self._setting, named, self._scene, self._settings, lambda step: None)
         self._kernel = Kernel(self._serve, self._bench.metadata)
 
     def register(self) -> Self:
@@ -42,16 +42,16 @@ class Replay:
             self._database.close()
             self._database = None
 
-    def _under_their_names(self, files: Sequence[str]) -> list[str]:
+    def _under_their_names(self, files: Sequence[str]) -> list[Path]:
         """An image finds its depth and its pose by name, and a copy may have been given another."""
         links = []
-        for number, (file, (original, digest)) in enumerate(zip(files, self._setting.files.items(), strict=True)):
-            if list(digests([Path(file)]).values()) != [digest]:
-                raise BadInput(f"{file} is not the {Path(original).name} that was measured. Put its path in FILES.")
-            link = Path(self._links.name, str(number), Path(original).parent.name, Path(original).name)
+        for number, (file, original) in enumerate(zip(files, self._setting.files, strict=True)):
+            if digest(Path(file)) != original.sha256:
+                raise BadInput(f"{file} is not the {original.name} that was measured. Put its path in FILES.")
+            link = Path(self._links.name, str(number), original.name)
             link.parent.mkdir(parents=True)
             link.symlink_to(Path(file).absolute())
-            links.append(str(link))
+            links.append(link)
         return links
 
     def _scene(self) -> Scene:

@@ -24,6 +24,11 @@ from graph_service.settings import Settings
 PURPOSE = "start the agent"
 
 
+class Attached(BaseModel):
+    name: str
+    sha256: str
+
+
 class Setting(BaseModel):
     question: str
     context: Context
@@ -31,21 +36,26 @@ class Setting(BaseModel):
     as_of: datetime | None
     vocabulary: str
     documents: dict[str, str]
-    files: dict[str, str]
-    """The SHA-256 of each, by path."""
+    files: list[Attached]
 
 
 class Workbench:
     """The tools of one run, and what its kernel is told."""
 
     def __init__(
-        self, setting: Setting, scene: Callable[[], Scene], settings: Settings, record: Callable[[Step], object]
+        self,
+        setting: Setting,
+        files: Sequence[Path],
+        scene: Callable[[], Scene],
+        settings: Settings,
+        record: Callable[[Step], object],
     ) -> None:
+        files = [path.absolute() for path in files]
         with as_bad_input(), model_faults():
-            footage = Footage([Path(path) for path in setting.files], setting.context.timezone)
+            footage = Footage(files, setting.context.timezone)
         self.grounds = grounds = Grounds()
         vision = VisionTools(footage, settings, knowledge_of(vocabulary_with(setting.vocabulary)), grounds)
-        self.toolbox = Toolbox(vision, lambda: WorldTools(scene(), setting.context, grounds), grounds, record)
+        self.toolbox = Toolbox(vision, lambda: WorldTools(scene(), setting.context, grounds), grounds, record, files)
         self.metadata: Mapping[str, Any] = {
             "question": setting.question,
             **asdict(setting.context),
@@ -55,11 +65,16 @@ class Workbench:
         }
 
 
-def digests(files: Sequence[Path]) -> dict[str, str]:
+def attached(files: Sequence[Path]) -> list[Attached]:
+    """Remote callers can read a run, so it holds no path: only enough to tell depth/7.png from rgb/7.png."""
+    paths = list(dict.fromkeys(path.absolute() for path in files))
+    parts = 2 if len({path.parent for path in paths}) > 1 else 1
+    return [Attached(name="/".join(path.parts[1:][-parts:]), sha256=digest(path)) for path in paths]
+
+
+def digest(path: Path) -> str:
     """Empty for a file that is not there."""
-    return {str(path.absolute()): _digest(path) if path.is_file() else "" for path in files}
-
-
-def _digest(path: Path) -> str:
+    if not path.is_file():
+        return ""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

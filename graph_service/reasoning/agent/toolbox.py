@@ -3,8 +3,9 @@
 import inspect
 import reprlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,9 +44,15 @@ _METHODS = {
 
 class Toolbox:
     def __init__(
-        self, vision: VisionTools, world: Callable[[], WorldTools], grounds: Grounds, record: Callable[[Step], object]
+        self,
+        vision: VisionTools,
+        world: Callable[[], WorldTools],
+        grounds: Grounds,
+        record: Callable[[Step], object],
+        files: Sequence[Path],
     ) -> None:
         self._vision, self._world, self._grounds, self._record = vision, world, grounds, record
+        self._files = files
         self._calls = self._recorded_bytes = 0
 
     def __call__(self, name: str, arguments: list[Any], keywords: dict[str, Any]) -> object:
@@ -57,8 +64,12 @@ class Toolbox:
             with as_bad_input(), model_faults():
                 result, output = self._do(name, arguments, dict(keywords))
         except (BadInput, Unavailable) as error:
-            self._record(Step("tool", name, call, tier="agent", seconds=time.monotonic() - started, error=str(error)))
-            raise
+            fault = str(error)
+            # It is stored, and sent to the model.
+            for path in self._files:
+                fault = fault.replace(str(path), path.name)
+            self._record(Step("tool", name, call, tier="agent", seconds=time.monotonic() - started, error=fault))
+            raise BadInput(fault) from error
         self._grounds.has_measured = True
         self._record(Step("tool", name, call, output, "agent", seconds=time.monotonic() - started))
         return result
@@ -69,6 +80,7 @@ class Toolbox:
         try:
             if name.startswith("tools."):
                 result = _checked(name)(self._vision, *arguments, **keywords)
+                self._grounds.has_pixels = True
                 return result, _brief.repr(result)
             if len(repr((arguments, keywords))) > _LONGEST_ARGUMENTS:
                 raise BadInput("Those arguments are too long.")

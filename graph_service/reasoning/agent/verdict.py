@@ -3,14 +3,13 @@
 import math
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from graph_service.language.answer import Answer, CannotTell, Context, Evidence, Value, no_answer
 from graph_service.language.catalogue import catalogue_of
-from graph_service.language.plan import Unit
 from graph_service.language.result import Result, as_option, in_unit, spoken
 from graph_service.language.units import SPELLINGS, UNITS
-from graph_service.reasoning.agent import doubts
+from graph_service.reasoning.agent import doubts, figures
 from graph_service.reasoning.agent.derivation import Origin
 from graph_service.reasoning.agent.kernel import Returned
 from graph_service.reasoning.grounding import Unusable, require_fitting_answer
@@ -39,9 +38,16 @@ def answer_of(
     if not isinstance(unit, str | None) or len(unit or "") > 30:
         raise Unusable('A unit is short text, such as "m".')
     known = next((name for name in UNITS if name == unit), None) or SPELLINGS.get((unit or "").lower())
-    if known and UNITS[known].dimension == "length" and _exists(scene) and scene.record().unit == "px":
+    dimensions = {UNITS[each].dimension for each in figures.units_in(unit or "")}
+    is_metric = bool(dimensions & {"length", "speed"})
+    is_a_page = _exists(scene) and scene.record().unit == "px"
+    if is_a_page and is_metric:
         raise Unusable('This world is a web page, so its lengths are CSS pixels. Give them in "px".')
-    ceilings = _ceilings(returned.value, known, origin, grounds)
+    if "pixels" in dimensions and not (is_a_page or grounds.has_pixels):
+        raise Unusable('No picture was measured, and the world is in metres. Give lengths in "m".')
+    if (powered := figures.power_asked(question)) and _is_figure(value):
+        value, unit = figures.in_power(cast("float", value), unit, powered), str(powered)
+    ceilings = _ceilings(returned.value, origin, grounds, is_metric=is_metric)
     result = _as_asked(Result(value, known), unit, scene, question, context)
     named = [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
     ids = list(dict.fromkeys([*named, *grounds.entities]))[:_MOST_ENTITIES]
@@ -60,7 +66,7 @@ def answer_of(
     return answer
 
 
-def _ceilings(value: Value, unit: Unit | None, origin: Origin, grounds: doubts.Grounds) -> dict[str, float]:
+def _ceilings(value: Value, origin: Origin, grounds: doubts.Grounds, *, is_metric: bool) -> dict[str, float]:
     if not grounds.has_measured:
         return {NOT_MEASURED: doubts.GUESSED}
     ceilings = dict(grounds.doubts)
@@ -72,7 +78,7 @@ def _ceilings(value: Value, unit: Unit | None, origin: Origin, grounds: doubts.G
         ceilings[TYPED] = doubts.GUESSED
     elif origin == "typed":
         ceilings[BY_EYE] = doubts.JUDGED_BY_EYE
-    if unit and UNITS[unit].dimension in ("length", "speed") and not grounds.has_metres:
+    if is_metric and not grounds.has_metres:
         ceilings[NO_METRES] = doubts.GUESSED
     return ceilings
 
@@ -81,6 +87,7 @@ def _as_asked(result: Result, stated_unit: str | None, scene: Scene, question: s
     require_fitting_answer(question, result.value, has_options=bool(context.options))
     # "How many pallets are in yard 2?" asks for a count, and not for yards.
     words = _COUNTED.findall(question.lower()) or _UNIT_ASKED.findall(question.lower())
+    words = [] if figures.power_asked(question) else words
     asked = [unit for word in words for unit in UNITS if unit == SPELLINGS.get(word) or (unit == word and "/" in word)]
     try:
         if asked and _is_figure(result.value):

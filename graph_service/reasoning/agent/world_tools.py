@@ -103,8 +103,13 @@ class WorldTools:
         return {"answer": answer.answer, "unit": answer.unit, "confidence": answer.confidence}
 
     def _sought(self, label: str | None) -> str | None:
-        sought = self._scene.record().sought_terms if label else []
-        if label and sought and term_of(label) not in sought and not any(self._scene.counts(label).values()):
+        if not label:
+            return label
+        record = self._scene.record()
+        if record.unit == "px" and "element" not in record.vocabulary.meaning(label).terms:
+            raise BadInput(f'"{label}" is no kind of element. Look at the `text` of world.entities().')
+        sought = record.sought_terms
+        if sought and term_of(label) not in sought and not any(self._scene.counts(label).values()):
             raise BadInput(f'Nothing is recorded as "{label}", and no camera has looked for one.')
         return label
 

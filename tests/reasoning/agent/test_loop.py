@@ -19,6 +19,7 @@ from graph_service.reasoning.agent import kernel, loop
 from graph_service.reasoning.agent.replay import Replay
 from graph_service.reasoning.budget import Budget
 from graph_service.sandbox.running import NoSandbox
+from tests.scene.pages import two_buttons
 from tests.scene.rows import point
 from tests.scripted_model import Say
 from tests.vision import scenes
@@ -76,6 +77,29 @@ def test_the_planner_sees_no_image_and_the_run_is_stored(yard, script, scripted_
         "tools.points(0)",
     ]
     assert answer.tokens == 3 * 107
+
+
+def test_a_stored_run_holds_no_path_even_where_a_file_is_unreadable(yard, script, scripted_model, scan, tmp_path):
+    scan[1].write_bytes(b"not a picture")
+    script("tools.depth(0)", "ReturnAnswer(None, reason='no depth')")
+    stored = yard.answer(yard.ask("How far?", agent=True, attachments=scan).id)
+    assert "frame-0.depth.png" in told(scripted_model, 2)
+    assert tmp_path.name not in repr(stored) + json.dumps(scripted_model.requests)
+
+
+def test_a_page_gives_no_metres_and_a_place_no_pixels(yard, new_world, with_models, script, scripted_model):
+    page = with_models(two_buttons(new_world()), standard_model="openai/coder")
+    refused = [f"ReturnAnswer(world.distance('a', 'b'), '{unit}')" for unit in ("m", "square metres", "cm²", "m/s")]
+    script(*refused, "ReturnAnswer(world.count('mug'))", "ReturnAnswer(world.distance('a', 'b'), 'px')")
+    assert page.ask("What is the gap?", agent=True).text == "60 px"
+    assert "CSS pixels" in told(scripted_model, 2)
+    script(f"{GAP}\nReturnAnswer(gap, 'px')", "ReturnAnswer(gap, 'm')")
+    assert yard.ask(HOW_FAR, agent=True).text == "3 m"
+
+
+def test_an_area_is_converted_before_it_is_matched_with_options(yard, script):
+    script(f"{GAP}\nReturnAnswer(gap ** 2, 'm')", "ReturnAnswer(gap ** 2, 'm^2')")
+    assert yard.ask("What is the area in ft^2?", agent=True, options=["9", "97"]).answer == "97"
 
 
 def test_poses_are_estimated_where_none_is_given_and_lower_the_confidence(yard, script, scan):
@@ -225,9 +249,10 @@ def test_the_notebook_runs_in_the_sandbox_from_copies_of_the_files(yard, script,
     answer = groundgraph("ask", "What is the ratio? ```\n![x](y)", "--agent", *attached)
     assert answer["answer"] == approx(0.4, abs=0.01)
     moved = shutil.move(scan[0], tmp_path / "renamed.png")
-    with pytest.raises(BadInput, match="has gone or changed"):
+    with pytest.raises(BadInput, match="is elsewhere or has changed"):
         yard.notebook(answer["id"])
-    path = groundgraph("notebook", answer["id"], "--attach", moved, "--out", tmp_path / "run.ipynb")["notebook"]
+    offered = ("--attach", moved, "--attach", scan[0].parent)
+    path = groundgraph("notebook", answer["id"], *offered, "--out", tmp_path / "run.ipynb")["notebook"]
 
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)

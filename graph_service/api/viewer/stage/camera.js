@@ -20,8 +20,10 @@ export class Camera {
     this.setPlan(false);
   }
 
-  setPlan(isPlan) {
-    this.#aim(isPlan ? { turn: 0, tilt: 0 } : SLANT);
+  /** A web page is flat and its y runs down, so it is a plan seen from below. */
+  setPlan(isPlan, isPage = false) {
+    this.isPage = isPage;
+    this.#aim(isPlan || isPage ? { turn: 0, tilt: 0 } : SLANT);
   }
 
   orbit(dx, dy) {
@@ -94,7 +96,7 @@ export class Camera {
   #aim({ turn, tilt }) {
     Object.assign(this, { turn, tilt });
     this.right = new Vector3(Math.cos(turn), Math.sin(turn), 0);
-    this.ahead = new Vector3(-Math.sin(turn), Math.cos(turn), 0);
+    this.ahead = new Vector3(-Math.sin(turn), this.isPage ? -1 : Math.cos(turn), 0);
     this.up = this.ahead.clone().multiplyScalar(Math.cos(tilt)).setZ(Math.sin(tilt));
   }
 }

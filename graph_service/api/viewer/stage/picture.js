@@ -67,8 +67,10 @@ export class Picture {
     this.#drawn = { ...state };
     if (changed.has("world")) [this.#isFitted, this.#fittedTo] = [true, null];
     if (changed.has("view")) this.#motion.show(thingsOf(state.view), state.playing || (state.isLive && !state.at));
-    if (changed.has("isPlan")) this.#camera.setPlan(state.isPlan);
-    if (this.#isFitted && (changed.has("isPlan") || this.#isOutgrown())) this.fit();
+    const isPage = unit() === "px";
+    const isTurned = changed.has("isPlan") || isPage !== this.#camera.isPage;
+    if (isTurned) this.#camera.setPlan(state.isPlan, isPage);
+    if (this.#isFitted && (isTurned || this.#isOutgrown())) this.fit();
     if (changed.has("focus") && state.focus) this.#bringIntoView(state.focus);
     this.#cameraMoved();
   }

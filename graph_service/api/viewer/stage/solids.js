@@ -12,6 +12,7 @@ const SMALLEST_PX = { figure: 4.5, dot: 3.5 };
 export class Solids {
   #scene = new three.Scene();
   #group = new three.Group();
+  #lights = new three.Group();
   #renderer;
   #tones;
   #batches = {
@@ -35,7 +36,7 @@ export class Solids {
     sky.position.set(0, 0, 1);
     sun.position.set(0.25, -0.75, 1);
     this.#edges.frustumCulled = false;
-    this.#scene.add(sky, sun, this.#group.add(this.#edges));
+    this.#scene.add(this.#lights.add(sky, sun), this.#group.add(this.#edges));
   }
 
   arrange(things, { tones, dimsTheRest }, camera) {
@@ -80,6 +81,7 @@ export class Solids {
     if (size.x !== camera.width || size.y !== camera.height || this.#renderer.getPixelRatio() !== devicePixelRatio) {
       this.#renderer.setDrawingBufferSize(camera.width, camera.height, devicePixelRatio);
     }
+    this.#lights.scale.z = camera.isPage ? -1 : 1;
     this.#renderer.render(this.#scene, camera.lens(this.depth));
   }
 

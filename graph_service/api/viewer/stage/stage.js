@@ -38,7 +38,7 @@ export function Stage() {
       <div class="picture ${state.draft ? "drawing" : ""} ${problem ? "stale" : ""}" ref=${element} tabindex="0"
         role="application" aria-label="The world. ${KEYS}">${LAYERS}</div>
       <div class="tools" hidden=${!hasThings}>
-        <div class="segments">
+        <div class="segments" hidden=${state.overview?.unit === "px"}>
           <button aria-pressed=${!state.isPlan} onClick=${() => update({ isPlan: false })}>3D</button>
           <button aria-pressed=${state.isPlan} onClick=${() => update({ isPlan: true })}>Plan</button>
         </div>
