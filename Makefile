@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 # uv installs torch in a tenth of pip's time.
-INSTALL := $(BIN)/uv pip install --python .venv --editable
-# Without cached bytecode, every process that the tests start would compile its libraries again.
+INSTALL := $(BIN)/uv pip install --python .venv --compile-bytecode --editable
+# Without cached bytecode, every process that the tests start would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint schema bench vendor

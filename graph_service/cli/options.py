@@ -1,7 +1,9 @@
 """The options that commands share."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -67,7 +69,19 @@ def length_in(world: "World", text: str) -> float:
         return unit.length_in(world.unit, text)
 
 
+def _import_the_driver() -> None:
+    """Left to itself it imports pandas and pyarrow, which takes longer than all the rest of a command."""
+    hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import_module("neo4j")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+
+
 def _world(name: str) -> "World":
+    _import_the_driver()
     from graph_service.world import World
 
     return World(name)
