@@ -1,21 +1,23 @@
 """Takes the step with the most expected information for its cost, until the answer is settled or none is worth it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from graph_service.language.answer import CONFIDENT, Answer, Context, Step, no_answer
 from graph_service.language.catalogue import catalogue_of
 from graph_service.language.fact_sheet import FactSheet, fact_sheet
+from graph_service.language.sentence import words_of
 from graph_service.language.surroundings import Surroundings
 from graph_service.reasoning import prompts, remembered
 from graph_service.reasoning.belief import DOUBTFUL, Belief
 from graph_service.reasoning.budget import OverBudget
 from graph_service.reasoning.consultation import TIERS, Consultation, ModelTier, prompt_tokens
-from graph_service.reasoning.grounding import Unusable
+from graph_service.reasoning.grounding import UnknownName, Unusable
 from graph_service.reasoning.model import Messages, ModelFailed
-from graph_service.reasoning.readings import Needs, Reader, Reading
+from graph_service.reasoning.readings import ASSUMED_CONFIDENCE, Needs, Reader, Reading
 from graph_service.scene.scene import Scene
+from graph_service.scene.vocabulary import term_of
 
 Purpose = Literal["read", "sample again", "reflect", "more facts", "look at the image", "ask the user"]
 
@@ -67,6 +69,8 @@ class Deliberation:
         self._last: _Exchange | None = None
         self._sheets: dict[int, FactSheet] = {}
         self._is_spent = False
+        self._unrecorded: str | None = None
+        """A word of the question that a model took for a name, and that the world lacks."""
 
     @property
     def calls_for_code(self) -> bool:
@@ -86,6 +90,10 @@ class Deliberation:
                 break
             self._make(move)
         answer = self.belief.answer()
+        if self._unrecorded and self.belief.readings:
+            # Told that nothing is recorded as "wet", a model tends to send the same plan without it.
+            self.setbacks.append(f'Nothing here is recorded as "{self._unrecorded}", so the plan may leave that out.')
+            answer = replace(answer, confidence=min(answer.confidence, ASSUMED_CONFIDENCE))
         if key and self._made and self.belief.agreement >= DOUBTFUL and not self.setbacks:
             self.consultation.plans = key, remembered.to_remember(self.belief.readings)
         if self._last and isinstance(self._last.outcome, Unusable) and not self.belief.readings:
@@ -165,6 +173,8 @@ class Deliberation:
             outcome = self.reader.read(move.tier, model, reply, self.sheet().text, saw_images=saw_images)
         except Unusable as fault:
             outcome = fault
+            if isinstance(fault, UnknownName) and _share_a_word(fault.name, self.reader.question):
+                self._unrecorded = fault.name
             self.consultation.record(Step("plan", "check", tier=move.tier, error=str(fault)))
         else:
             self.belief.add(outcome)
@@ -201,3 +211,8 @@ class Deliberation:
 
     def _did(self, purpose: Purpose) -> int:
         return sum(move.purpose == purpose for move in self._made)
+
+
+def _share_a_word(name: str, question: str) -> bool:
+    ours, theirs = ({term_of(word) for word in words_of(text.lower()) if len(word) > 2} for text in (name, question))
+    return not ours.isdisjoint(theirs)

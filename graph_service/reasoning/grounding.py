@@ -26,6 +26,12 @@ class Unusable(Exception):
     """Its message goes back to the model."""
 
 
+class UnknownName(Unusable):
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
 def assumptions_in(plan: p.Plan, question: str, surroundings: Surroundings, documents: Mapping[str, str]) -> list[str]:
     """What the plan adds to the question, or drops from it. Raises Unusable where they plainly disagree."""
     said = mentions_in(question, surroundings)
@@ -52,7 +58,8 @@ def assumptions_in(plan: p.Plan, question: str, surroundings: Surroundings, docu
     limits += [str(each.number) for each in p.parts_of(plan, p.Exists) if each.number not in {0, 1, *stated}]
     is_loose = isinstance(plan.question, p.Find) and not plan.question.literal
     lost = [] if is_loose else [f'"{word}"' for word in dict.fromkeys(words_left_out(plan, said, surroundings))]
-    return [f"The model's plan has nothing for {some(lost)}."] * bool(lost) + [
+    doubts = [f"The model's plan has nothing for {some(lost)}."] * bool(lost) + [*_unseen_values(plan, surroundings)]
+    return doubts + [
         f"The model chose {what} {some(names)}, which the question does not state."
         for what, names in (("the id", picked), ("the label", unsaid), ("the limit", limits))
         if names
@@ -97,7 +104,7 @@ def _require_known_names(plan: p.Plan, surroundings: Surroundings) -> None:
     labels, selects = catalogue.labels, list(p.parts_of(plan, p.Select))
     for word in (word for select in selects for word in select.labels):
         if term_of(word) not in labels.terms and not labels.matches(word):
-            raise Unusable(f'Nothing is labelled "{word}". The labels are: {some(labels.stored, 60)}.')
+            raise UnknownName(f'Nothing is labelled "{word}". The labels are: {some(labels.stored, 60)}.', word)
     ids = {id_ for select in selects for id_ in select.ids} - {SPEAKER}
     _require("id", sorted(ids), [thing.id for thing in surroundings.remembered(sorted(ids))], listed=False)
     nodes = list(p.parts_of(plan, p.Node))
@@ -112,7 +119,16 @@ def _require_known_names(plan: p.Plan, surroundings: Surroundings) -> None:
 
 def _require(what: str, names: Sequence[str], known: Sequence[str], *, listed: bool = True) -> None:
     if unknown := [name for name in names if name not in known]:
-        raise Unusable(f'There is no {what} "{unknown[0]}".' + f" There are: {some(known, 40) or 'none'}." * listed)
+        others = f" There are: {some(known, 40) or 'none'}." * listed
+        raise UnknownName(f'There is no {what} "{unknown[0]}".{others}', unknown[0])
+
+
+def _unseen_values(plan: p.Plan, surroundings: Surroundings) -> Iterator[str]:
+    """Looking for "damaged" where the world says "broken" finds nothing, and says nothing."""
+    for has in p.parts_of(plan, p.Has):
+        seen = {term_of(str(value)) for value in surroundings.catalogue.attributes.get(has.quantity, ())}
+        if isinstance(has.value, str) and seen and term_of(has.value) not in seen:
+            yield f'The model looked for {has.quantity} "{has.value}", which nothing here is known to have.'
 
 
 def _require_its_amounts(plan: p.Plan, said: Mentions) -> None:

@@ -75,7 +75,8 @@ def _reply_of(response: Any) -> Reply:
     refusal = getattr(choice.message, "refusal", None) or (choice.message.provider_specific_fields or {}).get("refusal")
     scored = getattr(getattr(choice, "logprobs", None), "content", None) or ()
     return Reply(
-        choice.message.content or refusal or "",
+        # A reply that was cut inside an emoji ends in half a character, which cannot be stored.
+        (choice.message.content or refusal or "").encode(errors="replace").decode(),
         getattr(usage, "prompt_tokens", 0) or None,
         getattr(usage, "completion_tokens", 0) or None,
         refused=bool(refusal) or choice.finish_reason == "content_filter",

@@ -34,6 +34,10 @@ def words_left_out(plan: p.Plan, said: Mentions, surroundings: Surroundings) -> 
     names = {getattr(node, key, None) for node in nodes for key in ("quantity", "by", "attribute", "zone")} | {*ids}
     # A rule may stand for the labels, zones and attributes that it is about.
     is_by_rule = any(isinstance(node, p.Breaks | p.Breaches) for node in nodes)
+    has_a_quality = any(isinstance(node, _QUALITIES) for node in nodes)
+    takes_all = isinstance(plan.question, p.Gather | p.Exists) and not plan.question.select.where
+    figures = {getattr(node, key, None) for node in nodes for key in ("number", "value", "metres", "nth", "keep")}
+    kinds = [token.kind for token in said.tokens]
     for place, token in enumerate(said.tokens):
         if token.kind == "label":
             is_lost = bool(matches := labels.matches(token.value)) and used.isdisjoint(matches) and not is_by_rule
@@ -43,10 +47,13 @@ def words_left_out(plan: p.Plan, said: Mentions, surroundings: Surroundings) -> 
             is_lost = token.value[0] not in names and not is_by_rule
         elif token.kind == "not":
             is_lost = not any(map(_denies, nodes))
+        elif token.kind == "number":
+            is_lost = place > 0 and kinds[place - 1] in ("compare", "than") and token.value not in figures
+        elif token.kind == "colour" or (token.kind == "unknown" and token.text not in KNOWN_WORDS):
+            is_an_adjective = place > 0 and kinds[place + 1 : place + 2] == ["label"]
+            is_lost = (is_an_adjective and not has_a_quality) or (takes_all and "label" in kinds[:place])
         else:
-            qualifies = place > 0 and [each.kind for each in said.tokens[place + 1 : place + 2]] == ["label"]
-            is_a_quality = token.kind == "colour" or (token.kind == "unknown" and token.text not in KNOWN_WORDS)
-            is_lost = qualifies and is_a_quality and not any(isinstance(node, _QUALITIES) for node in nodes)
+            is_lost = False
         if is_lost:
             yield token.text
 

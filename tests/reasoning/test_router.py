@@ -113,6 +113,7 @@ def test_log_probabilities_move_the_confidence(yard, with_models, scripted_model
     ("reply", "objection"),
     [
         ("Two, I think.", "not a JSON object"),
+        ("Half an emoji: \ud83d", "not a JSON object"),
         (Say('{"plan": {"que', finish_reason="length"), "cut short"),
         ({"answer": 2}, 'no \\"plan\\"'),
         (plan(op="tally"), "not valid"),
@@ -262,6 +263,30 @@ def test_models_that_agree_to_drop_words_are_not_confident(world, with_models, s
     answer = with_models(world).ask(question)
     assert (answer.answer, answer.confidence > 0.8) == (2, note is None)
     assert (note or "Read this way") in " ".join(answer.evidence.notes)
+
+
+@pytest.mark.parametrize(
+    ("question", "selects", "note"),
+    [
+        ("Are any crates wet?", [CRATES], 'nothing for "wet"'),
+        ("Reckon if there be more than 5 crates", [CRATES], 'nothing for "5"'),
+        (
+            "Are any crates within 10 ft of door-1 wet?",
+            [CRATES | {"where": [{"op": "has", "quantity": "is_wet"}]}, near_door()],
+            'recorded as "is_wet"',
+        ),
+        (
+            "Has any crate come to grief?",
+            [CRATES | {"where": [{"op": "has", "quantity": "repair", "value": "damaged"}]}],
+            'looked for repair "damaged"',
+        ),
+    ],
+)
+def test_what_the_world_does_not_record_never_gets_a_confident_answer(yard, scripted_model, question, selects, note):
+    yard.observe([box(f"c{n}", x, repair="broken") for n, x in ((1, 2), (2, 4), (3, 9))])
+    scripted_model.script += [plan("exists", select) for select in selects + selects[-1:] * 9]
+    answer = yard.ask(question)
+    assert answer.confidence <= 0.8 and note in " ".join(answer.evidence.notes)
 
 
 def test_a_figure_comes_in_the_unit_asked_for_though_the_plan_forgot_it(yard, scripted_model):
