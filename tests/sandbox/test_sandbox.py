@@ -128,9 +128,15 @@ TOO_MUCH = {
     ),
     "output": ("for _ in range(4000): print('x' * 100)", {"output_bytes": 100_000}),
 }
+# Measuring these reads /proc or the folder, where an ordinary user may see less.
+BY_USER = ("processes", "memory together", "disk in deleted files", "disk")
 
 
-@pytest.mark.parametrize("name", TOO_MUCH)
+@pytest.mark.parametrize(
+    ("python", "name"),
+    [*(("this user", name) for name in TOO_MUCH), *(("nobody", name) for name in BY_USER)],
+    indirect=["python"],
+)
 def test_too_much_is_stopped_with_every_descendant(python, name):
     (code, limits), mark = TOO_MUCH[name], uuid4().hex
     outcome = python(f"{code}  # {mark}", **limits)

@@ -3,7 +3,7 @@
 import { html, useEffect, useRef } from "../vendor/preact.js";
 import { locate, reveal } from "../actions.js";
 import { readWorld } from "../api.js";
-import { counted, moment, number } from "../format.js";
+import { counted, moment, number, unit } from "../format.js";
 import { state, update } from "../state.js";
 import { Problem } from "./parts.js";
 
@@ -72,7 +72,8 @@ function prompt() {
   const alike = [...Map.groupBy(boxes ?? [], ([, label]) => label)].filter(([label]) => looks[label].kind !== "structure");
   const mover = alike.find(([label]) => looks[label].kind === "mover")?.[1].map(([id]) => id).sort()[0];
   const [only] = alike.filter(([, members]) => members.length === 1).map(([label]) => label).sort();
-  const example = mover ? `What is within 3 m of ${mover}?` : only && !state.isLarge && `What is within 1 m of the ${only}?`;
+  const reach = unit() === "px" ? "50 px" : "1 m";
+  const example = mover ? `What is within 3 m of ${mover}?` : only && !state.isLarge && `What is within ${reach} of the ${only}?`;
   return example ? `Ask, such as “${example}”` : "Ask about this place";
 }
 

@@ -2,13 +2,16 @@
 
 import { html, useState } from "../vendor/preact.js";
 import { graphql } from "../api.js";
-import { counted } from "../format.js";
+import { counted, unit } from "../format.js";
 import { state } from "../state.js";
 import { Problem, Remove, Section, takeFocus, useChange } from "./parts.js";
 
 const ADD = "mutation ($world: String!, $rules: JSON!) { addRules(world: $world, rules: $rules) { name } }";
 const REMOVE = "mutation ($world: String!, $name: String!) { removeRule(world: $world, name: $name) }";
-const EXAMPLE = "name: clearance\nevery: person\nmust: {keep: 2 m, from: forklift}\n";
+const EXAMPLES = {
+  m: "name: clearance\nevery: person\nmust: {keep: 2 m, from: forklift}\n",
+  px: "name: targets-apart\nevery: button\nmust: {keep: 8 px, from: control}\n",
+};
 
 export const addRules = (world, rules) => graphql(ADD, { world, rules });
 
@@ -17,7 +20,7 @@ export function Rules() {
   const { rules } = state.overview;
   return html`
     <${Section} title="Rules" aside=${html`<button class="plain" onClick=${() => setAdding(true)}>New rule</button>`}>
-      ${isAdding && html`<div class="card"><${Editor} text=${EXAMPLE} close=${() => setAdding(false)} /></div>`}
+      ${isAdding && html`<div class="card"><${Editor} text=${EXAMPLES[unit()]} close=${() => setAdding(false)} /></div>`}
       ${rules.map((rule) => html`<${Rule} key=${rule.name} ...${rule} />`)}
       ${!rules.length && !isAdding && html`<p class="hint">There are none, so nothing is checked.</p>`}
     <//>`;
