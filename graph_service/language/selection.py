@@ -90,13 +90,14 @@ def likeliest_on_a_page(inquiry: Inquiry, select: p.Select, found: list[Thing]) 
 def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
     if not select.labels:
         return [] if select.ids else None
-    labels, found = inquiry.labels, []
+    labels, found, sought = inquiry.labels, [], inquiry.surroundings.catalogue.record.sought_terms
     for word in select.labels:
         named, matches = labels.named_by(word), labels.matches(word)
         others = [label for label in matches if label not in named]
         endings = [label for label in others if matches[label] == Match.ENDING]
         if inquiry.unit == "px" and not matches and not labels.is_a(word, "element"):
             raise NotUnderstood(f'"{word}" is no kind of element, and a page\'s world does not say what a page shows')
+        is_unsought = bool(sought) and term_of(word) not in sought
         if plain := labels.may_hide(word):
             named = _despite_plain_labels(inquiry, word, named, plain)
         elif not named and others and (endings or select.one or term_of(word) not in labels.terms):
@@ -104,10 +105,10 @@ def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
             inquiry.note(f'"{word}" is taken to mean {some(named)}.', 0.9 if endings else 0.6)
         elif not named and term_of(word) not in labels.terms:
             raise NotUnderstood(f'nothing here is called "{word}"')
-        elif (
-            not named and (sought := inquiry.surroundings.catalogue.record.sought_terms) and term_of(word) not in sought
-        ):
+        elif not named and is_unsought:
             raise CannotTell(f'nothing is recorded as "{word}", and no camera has looked for one')
+        elif is_unsought and all(matches[label] == Match.NARROWER for label in named):
+            inquiry.note(f'No camera has looked for every kind of "{word}". This is of {some(named)}.', 0.7)
         elif (endings and not select.one) or (others and not named):
             inquiry.note(f'"{word}" is not taken to include {some(endings or others)}.', 0.7)
         found += named

@@ -87,14 +87,15 @@ def read_camera(path: str | Path, name: str | None = None) -> Camera:
 
 
 def read_mounts(path: str | Path) -> list[Mount]:
-    return parse_mounts(read_yaml(path), str(path))
+    # Two cameras of one name would each take the other's sightings for its own.
+    return parse_mounts(read_yaml(path), str(path), Path(path).stem)
 
 
-def parse_mounts(document: object, origin: str) -> list[Mount]:
+def parse_mounts(document: object, origin: str, usual_name: str = "camera") -> list[Mount]:
     """Keys beside `cameras` hold for each of them."""
     shared = _Fields(document, origin, "cameras").values
     if "cameras" not in shared:
-        return [_mount(_Fields(shared, origin))]
+        return [_mount(_Fields({"name": usual_name} | shared, origin))]
     entries = shared.pop("cameras")
     if not isinstance(entries, Mapping | list) or not 0 < len(entries) <= MAX_CAMERAS:
         raise UnreadableInput(f"{origin}: `cameras` must list 1 to {MAX_CAMERAS} cameras, each under its name.")

@@ -143,3 +143,9 @@ def test_kitti_is_lifted_to_within_4_percent_with_an_honest_uncertainty(shared_d
     assert np.median(shares) < 0.04
     assert np.quantile(shares, 0.9) < 0.105
     assert 0.9 < np.mean(held) < 0.99
+
+
+def test_cameras_with_no_name_are_told_apart_by_their_files(tmp_path):
+    for name in ("north", "south"):
+        (tmp_path / f"{name}.yaml").write_text("{fx: 400, cx: 240, cy: 160, height_m: 3}")
+        assert read_camera(tmp_path / f"{name}.yaml").name == name

@@ -148,6 +148,8 @@ def test_looking_for_one_kind_of_vehicle_is_not_looking_for_vehicles(world, phot
     world.perceive(photo(ANN), camera=CAMERA)
     assert (world.ask("How many vehicles are there?").answer, world.check().unknown) == (0, [])
     assert world.ask("How many signs are there?").answer is None
+    world.observe([{"label": "stop sign", "x": 30, "y": 30}])
+    assert world.ask("How many signs are there?").confidence < 0.8
 
 
 def test_rules_and_answers_use_the_uncertainty(world, photo):
