@@ -100,7 +100,7 @@ def test_browser_opens_with_the_guide_whose_every_query_runs_and_contacts_nobody
         page.get_by_test_id("connect").click()
         frames = page.get_by_test_id("frame")
         guide = frames.filter(has_text="guide.html")
-        expect(frames.first).to_contain_text("Click a query")
+        expect(guide).to_contain_text("Click a query")
 
         def run(ending):
             """What is in the editor, once that has come."""
@@ -111,7 +111,7 @@ def test_browser_opens_with_the_guide_whose_every_query_runs_and_contacts_nobody
             guide.locator("pre.runnable").nth(number).dispatch_event("click")
 
         run('"a-pallet"}')
-        expect(frames.first).to_contain_text("Successfully set")
+        expect(page.get_by_text("Successfully set")).to_be_attached()
         choice, shown = guide.locator("pre.runnable").first.text_content(), []
         for slide in slides():
             guide.get_by_test_id("nextSlide").first.dispatch_event("click")
@@ -120,8 +120,9 @@ def test_browser_opens_with_the_guide_whose_every_query_runs_and_contacts_nobody
             if slide.title == "Rules":
                 click_query(1)
                 run("ground.findings")
-                expect(frames.first.locator("circle.b-outline[fill='#dc2626']")).to_have_count(1)
-                frames.first.get_by_title("Close").first.dispatch_event("click")
+                incident_in_our_style = page.locator("circle.b-outline[fill='#dc2626']")
+                expect(incident_in_our_style).to_have_count(1)
+                frames.filter(has=incident_in_our_style).get_by_title("Close").first.dispatch_event("click")
         assert shown == QUERIES
 
         # As one script, since Browser takes a second or two to draw each result.

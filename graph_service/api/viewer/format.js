@@ -15,6 +15,7 @@ export const moment = formatter({ day: "numeric", month: "short", ...CLOCK });
 export const number = (value, digits = 2) => (value + 0).toLocaleString("en", { maximumFractionDigits: digits });
 export const score = (value, digits = 4) => value.toLocaleString("en", { maximumSignificantDigits: digits });
 export const unit = () => state.overview?.unit ?? "m";
+export const isPage = () => unit() === "px";
 export const length = (value) => `${number(value)} ${unit()}`;
 export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
 

@@ -41,7 +41,7 @@ export function keepInStep() {
 
 /** Called after a change of our own, so that it shows at once. */
 export async function refresh() {
-  if (state.revision === null) await readWorlds();
+  if (state.world === null) await readWorlds();
   const asked = state.world;
   if (asked === null) return;
   const { revision } = await readWorld("revision", { world: asked }).catch((error) => {
@@ -50,7 +50,9 @@ export async function refresh() {
   });
   if (asked !== state.world) return;
   const gone = revision === null && state.revision !== null && { view: null, marks: null, overview: null };
+  const isNew = state.revision === null;
   update({ revision, ...gone });
+  if (isNew) await readWorlds();
 }
 
 export async function readWorlds() {

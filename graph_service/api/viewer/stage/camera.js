@@ -20,9 +20,9 @@ export class Camera {
     this.setPlan(false);
   }
 
-  /** A web page is flat and its y runs down, so it is a plan seen from below. */
+  /** A web page is flat and its y runs down, which is a plan seen from below. */
   setPlan(isPlan, isPage = false) {
-    this.isPage = isPage;
+    this.isFromBelow = isPage;
     this.#aim(isPlan || isPage ? { turn: 0, tilt: 0 } : SLANT);
   }
 
@@ -96,7 +96,7 @@ export class Camera {
   #aim({ turn, tilt }) {
     Object.assign(this, { turn, tilt });
     this.right = new Vector3(Math.cos(turn), Math.sin(turn), 0);
-    this.ahead = new Vector3(-Math.sin(turn), this.isPage ? -1 : Math.cos(turn), 0);
+    this.ahead = new Vector3(-Math.sin(turn), Math.cos(turn), 0).multiplyScalar(this.isFromBelow ? -1 : 1);
     this.up = this.ahead.clone().multiplyScalar(Math.cos(tilt)).setZ(Math.sin(tilt));
   }
 }

@@ -1,7 +1,7 @@
 // Names and measurements over the picture. The most telling go first, and one that would overlap is left out.
 
 import { html } from "../vendor/preact.js";
-import { idTellsLabel } from "../format.js";
+import { idTellsLabel, isPage } from "../format.js";
 import { state } from "../state.js";
 import { linesOf } from "./paths.js";
 import { gapBetween, topOf } from "./things.js";
@@ -75,9 +75,9 @@ function* wanted(camera, things, { tones, gaps, dimsTheRest }) {
   const alike = Map.groupBy(inView, (thing) => thing.label);
   const sizePx = ({ size }) => (size.length() || 0.5) * camera.scale;
   const worthNaming = (thing) =>
-    thing.kind === "thing" && sizePx(thing) > (alike.get(thing.label).length <= FEW ? VISIBLE_PX : LARGE_PX);
+    thing.kind === "thing" && !(isPage() && thing.shape === "shell") && sizePx(thing) > (alike.get(thing.label).length <= FEW ? VISIBLE_PX : LARGE_PX);
   for (const thing of dimsTheRest ? [] : inView.filter(worthNaming).sort((a, b) => sizePx(b) - sizePx(a))) {
-    yield* name(thing, thing.label, "quiet", [sizePx(thing) > LARGE_PX && !camera.tilt ? 0 : 11]);
+    yield* name(thing, isPage() ? thing.id : thing.label, "quiet", [sizePx(thing) > LARGE_PX && !camera.tilt ? 0 : 11]);
   }
 }
 

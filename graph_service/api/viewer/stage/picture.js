@@ -2,7 +2,7 @@
 
 import { html, render } from "../vendor/preact.js";
 import { select } from "../actions.js";
-import { length, roundStep, unit } from "../format.js";
+import { isPage, length, roundStep } from "../format.js";
 import { state, update } from "../state.js";
 import { Camera } from "./camera.js";
 import { emphasisOf } from "./emphasis.js";
@@ -39,11 +39,7 @@ export class Picture {
     const [floor, canvas, marks, labels, scale] = element.children;
     this.layers = { element, floor, marks, labels, scale };
     this.solids = new Solids(canvas);
-    this.sizes = new ResizeObserver(() => {
-      Object.assign(this.#camera, { width: element.clientWidth || 1, height: element.clientHeight || 1 });
-      if (this.#isFitted) this.fit();
-      this.#cameraMoved();
-    });
+    this.sizes = new ResizeObserver(() => this.#measure());
     this.sizes.observe(element);
     listen(element, this.#camera, {
       moved: () => this.#userMoved(),
@@ -58,6 +54,7 @@ export class Picture {
     this.sizes.disconnect();
     this.solids.dispose();
     cancelAnimationFrame(this.#frame);
+    clearTimeout(this.#timer);
   }
 
   /** Takes in whatever has changed in the state. */
@@ -67,9 +64,8 @@ export class Picture {
     this.#drawn = { ...state };
     if (changed.has("world")) [this.#isFitted, this.#fittedTo] = [true, null];
     if (changed.has("view")) this.#motion.show(thingsOf(state.view), state.playing || (state.isLive && !state.at));
-    const isPage = unit() === "px";
-    const isTurned = changed.has("isPlan") || isPage !== this.#camera.isPage;
-    if (isTurned) this.#camera.setPlan(state.isPlan, isPage);
+    const isTurned = changed.has("isPlan") || this.#camera.isFromBelow !== isPage();
+    if (isTurned) this.#camera.setPlan(state.isPlan, isPage());
     if (this.#isFitted && (isTurned || this.#isOutgrown())) this.fit();
     if (changed.has("focus") && state.focus) this.#bringIntoView(state.focus);
     this.#cameraMoved();
@@ -93,6 +89,14 @@ export class Picture {
     this.#userMoved();
   }
 
+  #measure() {
+    const [width, height] = [this.layers.element.clientWidth || 1, this.layers.element.clientHeight || 1];
+    if (width === this.#camera.width && height === this.#camera.height) return;
+    Object.assign(this.#camera, { width, height });
+    if (this.#isFitted) this.fit();
+    this.#cameraMoved();
+  }
+
   #isOutgrown() {
     const { bounds } = state.overview ?? {};
     if (!bounds || !this.#fittedTo) return Boolean(state.overview);
@@ -102,7 +106,7 @@ export class Picture {
   #bringIntoView({ points, closeUp }) {
     const camera = this.#camera;
     // A web page's pixels are no metres, and are never too small to make out.
-    const isTooSmall = unit() === "m" && camera.scale < (closeUp ? CLOSE_UP_SCALE : LEGIBLE_SCALE);
+    const isTooSmall = !isPage() && camera.scale < (closeUp ? CLOSE_UP_SCALE : LEGIBLE_SCALE);
     if (!isTooSmall && points.every((point) => camera.shows(point, 30))) return;
     const around = points.flatMap((point) => [-1, 1].map((by) => ({ ...point, x: point.x + by, y: point.y + by })));
     camera.frame(around, isTooSmall ? CLOSE_UP_SCALE : camera.scale);
@@ -134,6 +138,7 @@ export class Picture {
   }
 
   #draw() {
+    this.#measure();
     this.#frame = null;
     if (!state.overview && state.view) return;
     this.#motion.advance();

@@ -12,7 +12,8 @@ const SMALLEST_PX = { figure: 4.5, dot: 3.5 };
 export class Solids {
   #scene = new three.Scene();
   #group = new three.Group();
-  #lights = new three.Group();
+  #sky = new three.HemisphereLight("#ffffff", "#aab2c0", 2.3);
+  #sun = new three.DirectionalLight("#ffffff", 1.15);
   #renderer;
   #tones;
   #batches = {
@@ -31,12 +32,8 @@ export class Solids {
     this.#renderer = new three.WebGLRenderer({ canvas, alpha: true, antialias: true });
     const style = getComputedStyle(canvas);
     this.#tones = (tone) => style.getPropertyValue(`--${tone}`).trim();
-    const sky = new three.HemisphereLight("#ffffff", "#aab2c0", 2.3);
-    const sun = new three.DirectionalLight("#ffffff", 1.15);
-    sky.position.set(0, 0, 1);
-    sun.position.set(0.25, -0.75, 1);
     this.#edges.frustumCulled = false;
-    this.#scene.add(this.#lights.add(sky, sun), this.#group.add(this.#edges));
+    this.#scene.add(this.#sky, this.#sun, this.#group.add(this.#edges));
   }
 
   arrange(things, { tones, dimsTheRest }, camera) {
@@ -60,8 +57,9 @@ export class Solids {
       } else if (thing.shape === "dot") {
         ball(at, Math.max(0.05, SMALLEST_PX.dot / camera.scale));
       } else {
-        place(thing.shape, at, thing.rotation, thing.size.clone().max(THINNEST));
-        const corners = cornersOf({ ...thing, centre: at });
+        const size = thing.size.clone().max(THINNEST);
+        place(thing.shape, at, thing.rotation, size);
+        const corners = cornersOf({ centre: at, size, rotation: thing.rotation });
         const ink = colour.clone().multiplyScalar(thing.shape === "shell" ? 1 : 0.4);
         for (const corner of EDGES) {
           ends.push(corners[corner].x, corners[corner].y, corners[corner].z);
@@ -81,7 +79,9 @@ export class Solids {
     if (size.x !== camera.width || size.y !== camera.height || this.#renderer.getPixelRatio() !== devicePixelRatio) {
       this.#renderer.setDrawingBufferSize(camera.width, camera.height, devicePixelRatio);
     }
-    this.#lights.scale.z = camera.isPage ? -1 : 1;
+    const above = camera.isFromBelow ? -1 : 1;
+    this.#sky.position.set(0, 0, above);
+    this.#sun.position.set(0.25, -0.75, above);
     this.#renderer.render(this.#scene, camera.lens(this.depth));
   }
 

@@ -2,7 +2,7 @@
 
 import { html, useEffect, useRef, useState } from "../vendor/preact.js";
 import { select } from "../actions.js";
-import { counted } from "../format.js";
+import { counted, isPage } from "../format.js";
 import { ChooseFiles } from "../panels/loading.js";
 import { state, update } from "../state.js";
 import { Picture } from "./picture.js";
@@ -31,14 +31,14 @@ export function Stage() {
     update({ draft: state.draft ? null : [] });
     element.current.focus();
   };
-  const problem = failure ?? state.problems.view ?? state.problems.overview;
+  const problem = failure ?? state.problems.view ?? state.problems.overview ?? (state.showsHeat && state.problems.heat);
   const hasThings = Boolean(state.overview?.bounds || state.overview?.zones.length);
   return html`
     <section class="stage" onKeyDown=${escape}>
       <div class="picture ${state.draft ? "drawing" : ""} ${problem ? "stale" : ""}" ref=${element} tabindex="0"
         role="application" aria-label="The world. ${KEYS}">${LAYERS}</div>
       <div class="tools" hidden=${!hasThings}>
-        <div class="segments" hidden=${state.overview?.unit === "px"}>
+        <div class="segments" hidden=${isPage()}>
           <button aria-pressed=${!state.isPlan} onClick=${() => update({ isPlan: false })}>3D</button>
           <button aria-pressed=${state.isPlan} onClick=${() => update({ isPlan: true })}>Plan</button>
         </div>
@@ -71,7 +71,7 @@ function Note() {
 
 function isEmpty() {
   if (state.overview) return !state.overview.bounds && !state.overview.zones.length;
-  return state.worlds !== null && !state.worlds.some(({ name }) => name === state.world);
+  return state.revision === null && state.worlds !== null && !state.worlds.some(({ name }) => name === state.world);
 }
 
 const Welcome = () => html`
