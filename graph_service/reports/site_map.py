@@ -9,6 +9,7 @@ from math import floor, log10, sqrt
 import numpy as np
 import shapely
 from shapely.geometry import shape as shape_of
+from shapely.geometry.base import BaseGeometry
 
 from graph_service.database.library import constants
 from graph_service.safety.incidents import Incident
@@ -76,7 +77,7 @@ def draw_map(scene: Scene, incidents: Sequence[Incident], at_us: int | None) -> 
     )
 
 
-def footprint(position: Sequence[float], size: Sequence[float], rotation: Sequence[float]) -> shapely.Geometry:
+def footprint(position: Sequence[float], size: Sequence[float], rotation: Sequence[float]) -> BaseGeometry:
     (length, width, height), (w, x, y, z) = size, rotation
     corners = product((-length / 2, length / 2), (-width / 2, width / 2), (-height / 2, height / 2))
     return shapely.MultiPoint(np.add([rotate((w, x, y, z), each) for each in corners], position)).convex_hull

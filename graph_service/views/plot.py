@@ -14,6 +14,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from shapely.geometry import shape as shape_of
+from shapely.geometry.base import BaseGeometry
 from shapely.plotting import patch_from_polygon, plot_line
 
 from graph_service.errors import BadInput
@@ -96,9 +97,7 @@ def _draw_zones(axes: Axes, scene: Scene) -> None:
             axes.annotate(_short(zone.name), (middle.x, middle.y), color=_ZONE, size=8, ha="center", zorder=4)
 
 
-def _draw_things(
-    axes: Axes, boxes: list[list[Any]], outlines: dict[str, shapely.Geometry], looks: dict[str, Look]
-) -> None:
+def _draw_things(axes: Axes, boxes: list[list[Any]], outlines: dict[str, BaseGeometry], looks: dict[str, Look]) -> None:
     shapes, colours = [], []
     for id_, label, *_ in sorted(boxes, key=lambda row: -outlines[row[0]].area):
         if outlines[id_].length:
@@ -121,7 +120,7 @@ def _draw_crowding(axes: Axes, scene: Scene, window: Window) -> None:
         axes.add_patch(Rectangle((west, south), crowding.side, crowding.side, fc=("#8ea7c4", fullness), ec="white"))
 
 
-def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, shapely.Geometry], unit: str) -> None:
+def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, BaseGeometry], unit: str) -> None:
     named: Counter[str] = Counter()
     for mark in marks.shown:
         if not mark.ids or mark.ids[0] not in outlines:

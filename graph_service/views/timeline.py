@@ -37,9 +37,9 @@ def timeline_of(scene: Scene) -> Timeline:
     sessions = [row["session"] for row in scene.queries.run("reads/sessions", world=scene.world, id=None)]
     spans: dict[int, list[tuple[int, int]]] = {}
     for session in sessions:
-        timed = (session.get("first_us"), session.get("last_us"))
-        laid_out = (session.get("layout_us") if session.get("has_layout") else None,) * 2
-        spans[session["number"]] = [(start, end) for start, end in (timed, laid_out) if end and start > DAWN_US]
+        timed = (session.get("first_us", DAWN_US), session.get("last_us", DAWN_US))
+        layout_us = session["layout_us"] if session.get("has_layout") else DAWN_US
+        spans[session["number"]] = [span for span in (timed, (layout_us, layout_us)) if span[0] > DAWN_US]
     stated = sorted(span for each in spans.values() for span in each)
     before_all_us = stated[0][0] - US_PER_S if stated else None
 
