@@ -23,7 +23,9 @@ export function Labels({ camera, things, emphasis }) {
     if (!camera.shows(label.at)) continue;
     const [x, y] = camera.project(label.at);
     const size = { width: Math.min(label.text.length * LETTER_PX + 14, WIDEST_PX), height: HEIGHT_PX };
-    const spots = label.lifts.map((lift) => ({ ...size, x, y: y - lift }));
+    // A name that is moved aside still touches its thing, where one that is lifted far may seem to be another's.
+    const shifts = label.style.startsWith("tag") ? [0, -size.width / 2 - 6, size.width / 2 + 6] : [0];
+    const spots = label.lifts.flatMap((lift) => shifts.map((shift) => ({ ...size, x: x + shift, y: y - lift })));
     const spot = spots.find((each) => !taken.some((other) => overlap(each, other)));
     if (!spot) continue;
     taken.push(spot);
