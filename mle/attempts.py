@@ -14,6 +14,7 @@ from mle.clock import Clock
 from mle.failures import Failure
 from mle.healing import Patch, patches_for
 from mle.healing.diffs import diff_of
+from mle.portfolio import STOPGAP
 from mle.protocols import (
     AttemptFailed,
     AttemptStarted,
@@ -74,6 +75,10 @@ class Workshop:
     def __post_init__(self) -> None:
         self.runner = Runner(self.study, self.sandbox, self.clock, self.work, self.say)
 
+    @property
+    def has_a_fair_result(self) -> bool:
+        return any(each.attempt.strategy != STOPGAP for each in self.successes)
+
     def say(self, message: str) -> None:
         clock, best = self.clock, self.best_score
         self.recorder.record(
@@ -98,7 +103,7 @@ class Workshop:
                 return outcome
             # A cut-down built-in script is worth its time only while there is nothing else.
             too_slow = outcome.kind == "timeout" and not outcome.was_foreseen
-            if not repairs or (too_slow and self.successes and "ROW_SHARE" in attempt.program.script):
+            if not repairs or (too_slow and self.has_a_fair_result and "ROW_SHARE" in attempt.program.script):
                 break
             pending = self._repaired(pending, outcome)
         return None

@@ -11,6 +11,7 @@ from mle.assembly import assemble, with_settings
 from mle.study import Study
 
 Settings = Mapping[str, object]
+STOPGAP = "table_glance"
 PATCH_SIDE = 14  # pixels across one token of the vision transformer
 _CELLS_A_CORE_SECOND = 100_000
 _TOKENS_A_CORE_SECOND = 1300  # on a slower machine, healing shrinks the images
@@ -47,6 +48,12 @@ def strategies_for(study: Study, *, networks: bool, gpu: bool) -> list[Strategy]
         media = [*images, *files, *texts]
         return [media[0], *tables[:1], *media[1:], *tables[1:2]]
     return [*tables, *texts]
+
+
+def stopgap_for(study: Study) -> Strategy | None:
+    """It goes first where a table is large for the time, in case nothing else finishes."""
+    is_table = study.task.kind in ("tabular", "time_series") and study.brief["features"]
+    return Strategy(STOPGAP) if is_table and _rows_that_fit(study, 0.2) != {"ROW_SHARE": 1.0} else None
 
 
 def _for_tables(study: Study) -> list[Strategy]:

@@ -9,7 +9,7 @@ from mle.assembly import with_settings
 from mle.attempts import Attempt, Success, Workshop
 from mle.ensemble import Ensemble, Method, combine
 from mle.healing import Patch
-from mle.portfolio import Settings, Strategy, strategies_for
+from mle.portfolio import Settings, Strategy, stopgap_for, strategies_for
 from mle.pretrained import can_use_networks, fetch, has_gpu
 from mle.runner import Program
 
@@ -39,6 +39,8 @@ class Search:
             self.shop.work_on(Attempt("own", Program(own_script, gpu=has_gpu()), "user"), share=1.0)
         else:
             strategies = strategies_for(self.study, networks=can_use_networks(), gpu=has_gpu())
+            if stopgap := stopgap_for(self.study):
+                self._try(stopgap)
             for strategy in strategies[:1]:
                 self._try(strategy)
             self._have_one_written()
@@ -71,12 +73,12 @@ class Search:
                 self.warnings.append(f"{strategy.name} was left out, because {name} could not be fetched: {why}")
                 return
         attempt = Attempt(strategy.name, Program(strategy.script, weights, strategy.gpu), "strategy")
-        scored = self.shop.work_on(attempt, strategy.share if self.shop.successes else 0.85)
+        scored = self.shop.work_on(attempt, strategy.share if self.shop.has_a_fair_result else 0.85)
         if scored and len(self.shop.successes) == 1:
             self._keep_time_for_combining(scored)
 
     def _have_one_written(self) -> None:
-        share = 0.4 if self.shop.successes else 0.8
+        share = 0.4 if self.shop.has_a_fair_result else 0.8
         reply = self.shop.ask("write", prompts.to_write(self._scores(), self._seconds_a_run(share)), None)
         if reply and (script := prompts.script_in(reply)):
             self.shop.work_on(Attempt("model", Program(script, gpu=has_gpu()), "model"), share)

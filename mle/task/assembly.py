@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import permutations
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -27,6 +28,7 @@ class Draft:
     to_fill: list[str] = field(default_factory=list)  # columns of the sample
     media_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    labels_file: Path | None = None
 
     @property
     def only_in_train(self) -> list[str]:
@@ -58,7 +60,7 @@ def assemble(files: Files) -> Draft:
     train_name = next(iter(roles.trains + roles.labels + (others if len(others) == 1 else [])), None)
     roles.tests.sort(key=lambda name: subject_of(name) != subject_of(train_name or ""))
     if train_name:
-        draft.train = _read_train(files, train_name, keys, draft)
+        draft.train, draft.labels_file = _read_train(files, train_name, keys, draft), files.tables[train_name]
     used = [train_name, _read_test(files, roles.tests, sample_id, draft)]
     _join_labels(files, [name for name in roles.labels if name != train_name], keys, draft)
     if train_name:
@@ -192,6 +194,7 @@ def _join_labels(files: Files, names: list[str], keys: list[str], draft: Draft) 
         draft.train = pd.concat([train, labels], axis=1)
     else:
         return
+    draft.labels_file = files.tables[names[0]]
     draft.notes.append(f"Labels were read from {names[0]}.")
 
 

@@ -67,6 +67,18 @@ def read_table(path: Path, *, text: Collection[str] | bool = (), share: float = 
     return table.reset_index(drop=True)
 
 
+def odd_spellings(path: Path, column: str) -> dict[Any, str]:
+    """How each number or truth value in a column is written, if some are written like 007 or TRUE."""
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        return {}
+    table = _read_delimited(path, [column], 1.0, only=column)
+    cells = as_text(table.iloc[:, 0].drop_duplicates()) if table.shape[1] == 1 else pd.Series(dtype="str")
+    cells = cells[~cells.isin(_GAPS)]
+    if not cells.str.fullmatch(r"0\d+|true|false|TRUE|FALSE").any():
+        return {}
+    return dict(zip(_typed(cells).tolist(), cells, strict=True))
+
+
 def _is_total(last_cells: "pd.Series[Any]") -> bool:
     *above, last = map(str, last_cells)
     return plain(last) in ("total", "sum", "grandtotal") and all(re.search(r"\d", cell) for cell in above)
@@ -92,7 +104,7 @@ def _read(path: Path, text: Collection[str] | bool, share: float) -> pd.DataFram
     return _flattened(table.sample(frac=share, random_state=0).sort_index() if share < 1 else table)
 
 
-def _read_delimited(path: Path, text: Collection[str] | bool, share: float) -> pd.DataFrame:
+def _read_delimited(path: Path, text: Collection[str] | bool, share: float, only: str | None = None) -> pd.DataFrame:
     with path.open(encoding="utf-8-sig", newline="") as file:
         top = "".join(file.readline(100_000) for _ in range(_TOP_LINES))
     separator, skipped, header = _find_header(top)
@@ -100,6 +112,7 @@ def _read_delimited(path: Path, text: Collection[str] | bool, share: float) -> p
     options: dict[str, Any] = {
         "sep": separator,
         "skiprows": skipped,
+        "usecols": (lambda name: name.strip() == only) if only else None,
         "decimal": "," if decimal_commas else ".",
         "dtype": {column: "str" for column in header if _is_named(column, text)},
         "keep_default_na": False,

@@ -12,10 +12,11 @@ from mle.errors import BadTask
 from mle.metrics import Metric
 from mle.task.assembly import Draft, is_id_name, spelt_like
 from mle.task.roles import LABEL_WORDS
-from mle.task.tables import as_text, plain, words
+from mle.task.tables import as_text, odd_spellings, plain, words
 from mle.task.task import Layout, Problem
 
 _MOST_CLASSES_UNASKED = 20  # with no metric to say so, whole numbers with more values are quantities
+_RARE_SHARE = 0.4  # what is looked for, such as fraud or a fault, is usually the rarer class
 _NEGATIVE = {"no", "n", "false", "f", "negative", "neg", "normal", "benign", "absent", "absence", "none", "ham"}
 
 
@@ -31,6 +32,8 @@ class Goal:
 def find_goal(draft: Draft, metric: Metric | None, description: str, chosen: tuple[str, ...]) -> Goal:
     """Leaves `draft.train` with one column for each target, and without the rows that lack one."""
     sources = _source_columns(draft, chosen)
+    if len(sources) == 1 and metric and metric.needs in ("labels", "ranking", "probabilities"):
+        _keep_spelling(draft, sources[0])
     labelled = draft.train[sources].notna().all(axis=1)
     if len(sources) == 1 and _separator(draft.train[sources[0]], metric):
         labelled[:] = True  # an empty list is a label too
@@ -46,6 +49,19 @@ def find_goal(draft: Draft, metric: Metric | None, description: str, chosen: tup
         return _with_a_column_each(draft, sources[0], metric)
     goal = _of_one_column(draft, sources[0], metric)
     return _oriented(draft, goal, metric, description) if goal.problem == "binary" else goal
+
+
+def _keep_spelling(draft: Draft, target: str) -> None:
+    """Classes such as 007 or TRUE were read as 7 and True, which a grader would take for other labels."""
+    if not is_numeric_dtype(draft.train[target]) or draft.labels_file is None:
+        return
+    spelling = odd_spellings(draft.labels_file, target)
+    shown = set() if draft.sample is None else set(draft.sample[draft.to_fill].head(1000).to_numpy().ravel())
+    usual = set(as_text(draft.train[target].dropna().drop_duplicates()))
+    if spelling and not shown & (usual - set(spelling.values())):
+        for table in (draft.train, draft.test):
+            if target in table:
+                table[target] = table[target].astype(object).map(spelling.get).astype("str")
 
 
 def _source_columns(draft: Draft, chosen: tuple[str, ...]) -> list[str]:
@@ -220,7 +236,9 @@ def _oriented(draft: Draft, goal: Goal, metric: Metric | None, description: str)
     if isinstance(classes[0], str):
         positive = _positive_class(classes, [draft.to_fill[0], target], description)
         if positive is None and (wants_digits or (metric and (metric.needs == "probabilities" or metric.name == "f1"))):
-            draft.notes.append(f'Nothing says which class is 1; it is taken to be "{classes[1]}".')
+            is_rare = (draft.train[target] == classes[0]).mean() < _RARE_SHARE
+            positive = classes[0] if is_rare else classes[1]
+            draft.notes.append(f'Nothing says which class is 1; it is taken to be "{positive}".')
         classes = classes[::-1] if positive == classes[0] else classes
     if wants_digits and metric and metric.needs == "labels" and isinstance(classes[0], str | bool):
         for table in (draft.train, draft.test):
@@ -240,6 +258,10 @@ def _positive_class(classes: tuple[str, ...], column_names: list[str], descripti
         [name for name in classes if any(words(column)[-len(words(name)) :] == words(name) for column in column_names)],
         said(r"probability (?:that|of)(?:(?!\bnot\b)[^.\n]){{0,60}}\b(?:is|being) (?:an? )?\W?{}\b"),
         [name for name, other in zip(classes, classes[::-1], strict=True) if _denies(other, name)],
+        said(r"\b{0}\W{{1,3}}(?:is|as) the positive\b|positive (?:class|label)(?: is)?\W{{1,3}}{0}\b"),
+        said(
+            r"(?:probability|likelihood|chance) (?:that|of)(?:(?!\b(?:not|no|never)\b)[^.,;\n]){{0,60}}\b(?!an?\b){}\b"
+        ),
     )
     return next((found[0] for found in clues if len(found) == 1), None)
 

@@ -253,3 +253,17 @@ def test_folds_are_stratified(shop):
 def test_impossible_options_are_refused(shop, options):
     with pytest.raises(BadTask, match=f"--{next(iter(options))} is"):
         shop.run(MEANS, **options)
+
+
+def test_a_large_table_gets_a_result_when_only_the_quickest_script_finishes(tmp_path):
+    def too_slow(folder):
+        return "MOST_ROWS = 20_000\nSTEPS" not in (folder / "script.py").read_text()
+
+    class Slow(ThisProcess):
+        def run(self, arguments, *, folder, **rest):
+            return Execution(137, "", timed_out=True) if too_slow(folder) else super().run(arguments, folder=folder)
+
+    large = competition(tmp_path, shop_rows(21_000), ["sold"], "auc", test_rows=500)
+    with patch("mle.portfolio._CELLS_A_CORE_SECOND", 1):
+        result = large.run(sandbox=Slow(), repairs=0)
+    assert roc_auc_score(large.answers["sold"], pd.read_csv(result.submission)["sold"]) > 0.9

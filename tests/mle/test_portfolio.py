@@ -17,7 +17,7 @@ from mle.assembly import SCRIPTS, assemble, with_settings
 from mle.audit import audit
 from mle.checks import read_predictions
 from mle.clock import Clock
-from mle.portfolio import strategies_for
+from mle.portfolio import STOPGAP, strategies_for
 from mle.protocols import AttemptFailed, Options, Patched, Scored
 from mle.study import Study
 from tests.mle.engine import Record, ThisProcess, competition, shop_rows
@@ -138,7 +138,7 @@ def test_each_kind_gets_its_strategies_and_every_move_changes_a_setting(prices, 
             assert [name for name in names if f"\n{name} = " not in strategy.script] == []
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("table")])
+@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("table") and name != STOPGAP])
 def test_table_scripts_read_codes_and_dates(prices, name):
     """Without the code or the date, the error cannot be under 0.34."""
     assert private_score(prices, name, NETWORKS=1, PAIRS=True) < 0.28
@@ -221,3 +221,10 @@ def test_a_whole_run_on_several_labels_blends_refines_and_is_honest(tmp_path, mo
     assert {patch.by for patch in record.of(Patched)} == {"move"}
     assert result.validation_score < np.median([each.score for each in record.of(Scored)])
     assert abs(private - result.validation_score) < 2 * result.standard_error
+
+
+def test_a_small_table_of_rare_categories_is_learned_from(tmp_path):
+    kinds = np.arange(100) % 30
+    rows = pd.DataFrame({"id": range(100), "kind": [f"k{kind}" for kind in kinds], "y": kinds % 7 * 1.5})
+    rare = competition(tmp_path, rows, ["y"], "rmse", test_rows=20)
+    assert rare.run(assemble("table_linear"), repairs=0).validation_score < rows["y"].std()

@@ -290,3 +290,24 @@ def test_accuracy_is_never_assumed(read):
     task = read(PLAIN | {"description.md": "Predict y with the best accuracy that you can."})
     with pytest.raises(UnknownMetric, match="Pass --metric"):
         _ = task.metric
+
+
+@pytest.mark.parametrize("labels", [["01", "02", "10"], ["TRUE", "FALSE", "TRUE"], ["false", "true", "true"]])
+def test_labels_keep_their_spelling(read, labels):
+    files = {"train.csv": Table({"id": IDS, "x": X, "y": labels * 4})}
+    task = read(PLAIN | files | {"sample_submission.csv": Table({"id": NEW, "y": labels[0]})}, metric="accuracy")
+    assert [line.split(",")[1] for line in filled(task)[1:]] == labels
+
+
+@pytest.mark.parametrize(
+    ("description", "churned"),
+    [
+        ("Predict the probability that a customer has churned.", 6),
+        ("The positive class is `churned`.", 6),
+        ("Give the chance that a customer has not stayed.", 3),
+    ],
+)
+def test_the_class_that_is_looked_for_is_the_one_that_is_scored(read, description, churned):
+    train = Table({"id": IDS, "x": X, "y": ["churned"] * churned + ["stayed"] * (N - churned)})
+    task = read(PLAIN | {"train.csv": train, "description.md": description}, metric="auc")
+    assert task.classes == ("stayed", "churned")

@@ -115,7 +115,7 @@ def with_label_means(features: pd.DataFrame, y: Array) -> pd.DataFrame:
             continue
         codes = values.cat.codes.to_numpy(int) + 1
         # Groups that the test rows do not share would be trusted in training and be missing afterwards.
-        if np.isin(codes[known:], codes[:known]).mean() < 0.1:
+        if np.isin(codes[known:], codes[:known]).mean() < 0.1 and features.shape[1] > 1:
             continue
         for number, label in enumerate(labels.T):
             means = np.empty(len(codes))
@@ -142,7 +142,8 @@ def as_standard_numbers(features: pd.DataFrame) -> Array:
     columns = []
     for _, values in features.items():
         if values.dtype == "category":
-            columns += [values == value for value, count in values.value_counts().items() if count >= 5]
+            counts = values.value_counts()
+            columns += [values == value for value in counts.index[counts >= min(5, counts.max())]]
             continue
         if values.isna().mean() > 0.01:
             columns.append(values.isna())
