@@ -9,23 +9,28 @@ _CUE = re.compile(
     r"\b(evaluat\w+|scored|scoring|judged|graded|ranked|assessed|metric|your score|measured (by|using))\b"
 )
 _SECTION = re.compile(r"^[#* \t]{0,12}(?:evaluation|metrics?|scoring)\b[\w ]{0,20}[*: \t\r]{0,9}$", re.MULTILINE)
+_ASIDE = re.compile(r"\b(baseline|benchmark|last year|previous)\b")
 _DISMISSED = re.compile(r"\b(not|rather than|instead of|unlike)\b.*?(?=\bbut\b|[,;]|$)")
 # Relatives of known metrics whose scores would be different, and metrics that are not computed here.
 _UNKNOWN = re.compile(
     r"\b(dice|iou|intersection over union|pinball|laplace|crps|ranked probability|ndcg|concordance|bleu|rouge|haversine"
     r"|probabilistic f\w*|partial (area|auc)|pauc|scaled error|log of the mean|f ?0\.5|top ?\d+ (error|accuracy)"
     r"|f ?beta|global average precision|label ranking|kendall|sharpe|average median"
+    r"|linear(ly)? weighted|(error|loss|mae|rmse)\W{1,3}weighted by|log(arithm)? of (the )?(rmse|mae)"
+    r"|(absolute error|mae)\W{1,3}(between|of|on) (the )?(natural )?log(arithm)?s?"
     r"|(weighted|normali[sz]ed) (\w+ ){0,3}?(error|loss|auc|area|accuracy|correlation|rmse|mae|rmsle))\b"
 )
 _SQUARED = r"mean squared?"
 _LOG_LOSS = r"(log(arithmic)? ?loss|cross entropy)"
+_ROOT_ERROR = rf"(root (of (the )?)?{_SQUARED} (error|deviation)|\b(mc)?rmse\b)"
+_BY_CLASS = r"(per class|(across|over) (\w+ ){0,2}classes)"
 _F1 = r"\bf ?(1|score|measure)\b"
 # In order: each takes its words out of the sentence, so that a more general name does not match them too.
 _WORDINGS = {
-    "rmsle": rf"root {_SQUARED} log\w* error|\b(mc)?rmsle\b",
+    "rmsle": rf"root {_SQUARED} log\w* error|\b(mc)?rmsle\b|{_ROOT_ERROR}.{{0,40}}\blog ?(1p|\( ?1 ?\+).*",
     "rmspe": rf"root {_SQUARED} percent\w* error|\brmspe\b",
-    "rmse_log": rf"(root {_SQUARED} error|\brmse\b).{{0,40}}\b(between|of|on) (the )?(natural )?log(arithm)?s?\b.*",
-    "rmse": rf"root {_SQUARED} (error|deviation)|\b(mc)?rmse\b",
+    "rmse_log": rf"{_ROOT_ERROR}.{{0,40}}\b(between|of|on|after taking) (the )?(natural )?log(arithm)?s?\b.*",
+    "rmse": _ROOT_ERROR,
     "mse": rf"{_SQUARED} error|\bmse\b",
     "smape": r"symmetric mean absolute percent\w* error|\bsmape\b",
     "mape": r"mean absolute percent\w* error|\bmape\b",
@@ -46,14 +51,14 @@ _WORDINGS = {
     "spearman": r"spearman",
     "pearson": r"pearson",
     "f2": r"\bf ?2\b",
-    "f1_macro": rf"macro.{{0,20}}{_F1}|{_F1}.{{0,30}}macro",
+    "f1_macro": rf"macro.{{0,20}}{_F1}|{_F1}.{{0,30}}macro|^(?!.*(weighted|micro)).*?{_F1}.{{0,30}}{_BY_CLASS}",
     "f1_micro": rf"micro.{{0,20}}{_F1}|{_F1}.{{0,30}}micro",
     "f1_weighted": rf"weighted.{{0,12}}{_F1}",
     "f1_samples": rf"mean {_F1}",
     "f1": _F1,
     "word_jaccard": r"word level jaccard",
     "levenshtein": r"levenshtein",
-    "balanced_accuracy": r"balanced accuracy",
+    "balanced_accuracy": rf"balanced accuracy|accuracy,? averaged {_BY_CLASS}|(mean|average) per class accuracy",
 }
 # "Accuracy" is also an everyday word, so it counts only as the thing that submissions are scored on.
 _ACCURACY = re.compile(
@@ -90,7 +95,7 @@ def _sentences_on_scoring(description: str) -> list[str]:
     chosen = []
     for heading in headings:
         body = re.split(r"^#+ *(?:submission|timeline|prize|data|citation)", text[heading.end() :], flags=re.M)[0]
-        sentences = _sentences(body[:3000])
+        sentences = [each for each in _sentences(body[:3000]) if _CUE.search(each) or not _ASIDE.search(each)]
         chosen += [sentence for place, sentence in enumerate(sentences) if place == 0 or _CUE.search(sentence)]
     return chosen
 

@@ -73,3 +73,23 @@ def test_the_metric_is_read_from_the_description(wording, name):
     )
     metric, _ = stated_metric(around.format(wording))
     assert (metric and metric.name) == name
+
+
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [
+        ("The baseline has an RMSE of 3. Submissions are scored on MAE.", "mae"),
+        ("Scored on the square root of the mean squared error.", "rmse"),
+        ("Scored on RMSE, after taking the logarithm of the prices.", "rmse_log"),
+        ("Scored by RMSE on log(1 + price).", "rmsle"),
+        ("Scored on mean F1 across the three classes.", "f1_macro"),
+        ("Scored on weighted F1 over all classes.", "f1_weighted"),
+        ("Scored on accuracy averaged per class.", "balanced_accuracy"),
+        ("Scored on linear weighted Cohen's kappa.", None),
+        ("Scored on MAE between the logarithms of the prices.", None),
+        ("Scored on MAE, weighted by sales.", None),
+    ],
+)
+def test_a_metric_is_not_taken_for_its_relative(said, name):
+    metric, _ = stated_metric(f"## Evaluation\n{said}")
+    assert (metric and metric.name) == name
