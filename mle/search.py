@@ -73,8 +73,9 @@ class Search:
                 self.warnings.append(f"{strategy.name} was left out, because {name} could not be fetched: {why}")
                 return
         attempt = Attempt(strategy.name, Program(strategy.script, weights, strategy.gpu), "strategy")
-        scored = self.shop.work_on(attempt, strategy.share if self.shop.has_a_fair_result else 0.85)
-        if scored and len(self.shop.successes) == 1:
+        is_first = not self.shop.has_a_fair_result
+        scored = self.shop.work_on(attempt, 0.85 if is_first else strategy.share)
+        if scored and is_first and self.shop.has_a_fair_result:
             self._keep_time_for_combining(scored)
 
     def _have_one_written(self) -> None:

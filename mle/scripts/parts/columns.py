@@ -46,19 +46,27 @@ def category_features(name: str, values: pd.Series) -> Features:
 
 def code_features(name: str, values: pd.Series) -> Features:
     """A value such as "B/12/left" or "Smith, Dr. Ann" is several facts in one cell."""
-    known = values.dropna()
+    # Text is slow to take apart, so each distinct value is taken apart once.
+    codes, cells = pd.factorize(values, use_na_sentinel=False)
+    distinct, some = pd.Series(cells, dtype=object), values.dropna().head(20_000)
+
+    def by_row(facts: pd.Series) -> pd.Series:
+        return facts.take(codes).set_axis(values.index)
+
     for separator in "/_-|:. ":
-        counts = known.str.count(re.escape(separator))
+        counts = some.str.count(re.escape(separator))
         usual = int(counts.median())
         if 1 <= usual <= 4 and (counts == usual).mean() > 0.9:
-            for place, part in values.str.split(separator, n=usual, expand=True).items():
-                yield from category_features(f"{name} part {place}", part)
+            for place, part in distinct.str.split(separator, n=usual, expand=True).items():
+                yield from category_features(f"{name} part {place}", by_row(part))
             return
-    yield f"{name} length", values.str.len()
-    yield from category_features(f"{name} initial", values.str[0])
-    yield from category_features(f"{name} first word", values.str.split().str[0])
-    words = CountVectorizer(binary=True, max_features=12, token_pattern=r"[^\W\d]+|^")
-    for number, has_word in enumerate(words.fit_transform(values.fillna("")).toarray().T):
+    yield f"{name} length", by_row(distinct.str.len())
+    yield from category_features(f"{name} initial", by_row(distinct.str[0]))
+    yield from category_features(f"{name} first word", by_row(distinct.str.split().str[0]))
+    words = CountVectorizer(binary=True, max_features=12, token_pattern=r"[^\W\d]+|^").fit(
+        values.head(20_000).fillna("")
+    )
+    for number, has_word in enumerate(words.transform(distinct.fillna("")).toarray()[codes].T):
         if has_word.mean() > 0.01:
             yield f"{name} word {number}", pd.Series(has_word)
 
