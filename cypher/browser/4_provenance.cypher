@@ -9,7 +9,7 @@ MATCH (answer:Answer {world: $world}) WITH answer ORDER BY answer.asked DESC LIM
 MATCH path = (answer)-[:USED|TOOK]->() RETURN path LIMIT 50
 
 // How the newest machine-learning run went
-MATCH (run:Run) WITH run ORDER BY run.started DESC LIMIT 1
+MATCH (run:Run) WHERE EXISTS { (:Attempt)-[:WAS_STARTED_BY]->(run) } WITH run ORDER BY run.started DESC LIMIT 1
 MATCH path = (run)<-[:WAS_STARTED_BY|WAS_GENERATED_BY*1..2]-() RETURN path
 
 // Which runs used data with a leak

@@ -64,7 +64,7 @@ def plot(scene: Scene, form: str, window: Window | None = None) -> bytes:
             _draw_crowding(axes, scene, window or Window())
         else:
             _draw_things(axes, boxes, outlines, looks_of((row[1] for row in boxes), record.vocabulary))
-        _draw_marks(axes, marks, outlines, record.unit)
+        drawn = _draw_marks(axes, marks, outlines, record.unit)
         axes.autoscale_view()
         if window:
             axes.set(xlim=(window.west, window.east), ylim=(window.south, window.north))
@@ -74,6 +74,8 @@ def plot(scene: Scene, form: str, window: Window | None = None) -> bytes:
             "too many things to draw: roughly where they are now" if boxes is None else _counted(len(boxes), "thing")
         )
         facts = [f"{time:%d %b %Y %H:%M:%S} UTC" if time else "", things, _verdict(marks)]
+        if undrawn := marks.violations + marks.unknown - drawn:
+            facts.append(f"{_counted(undrawn, 'finding')} not marked here")
         axes.set_title(_short(scene.world), loc="left", size=14, weight="bold", color=_INK, pad=24)
         axes.annotate(
             " · ".join(filter(None, facts)), (0, 1), (0, 8), "axes fraction", "offset points", color=_MUTED
@@ -108,9 +110,13 @@ def _draw_things(axes: Axes, boxes: list[list[Any]], outlines: dict[str, BaseGeo
     if points := [row for row in boxes if not outlines[row[0]].length]:
         _, labels, xs, ys, *_ = zip(*points, strict=True)
         axes.scatter(xs, ys, 34, [looks[label].colour for label in labels], edgecolors="white", lw=0.6, zorder=3)
-    if commonest := Counter(row[1] for row in boxes).most_common(_MOST_IN_KEY):
+    counts = Counter(row[1] for row in boxes)
+    if commonest := counts.most_common(_MOST_IN_KEY):
         swatches = [Patch(color=looks[label].colour) for label, _ in commonest]
         names = [f"{_short(label)} ({count:,})" for label, count in commonest]
+        if unlisted := len(counts) - len(commonest):
+            swatches.append(Patch(color="none"))
+            names.append(f"and {_counted(unlisted, 'more label')}")
         axes.legend(swatches, names, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, handlelength=1)
 
 
@@ -120,7 +126,8 @@ def _draw_crowding(axes: Axes, scene: Scene, window: Window) -> None:
         axes.add_patch(Rectangle((west, south), crowding.side, crowding.side, fc=("#8ea7c4", fullness), ec="white"))
 
 
-def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, BaseGeometry], unit: str) -> None:
+def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, BaseGeometry], unit: str) -> int:
+    """Returns how many were drawn."""
     named: Counter[str] = Counter()
     for mark in marks.shown:
         if not mark.ids or mark.ids[0] not in outlines:
@@ -139,6 +146,7 @@ def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, BaseGeometry], uni
             color=colour, size=8, bbox={"boxstyle": "round", "fc": "white", "ec": colour, "ls": dashes, "lw": 0.8},
         )  # fmt: skip
         named[mark.ids[0]] += 1
+    return named.total()
 
 
 def _verdict(marks: Marks) -> str:

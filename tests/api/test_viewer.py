@@ -207,6 +207,8 @@ def test_an_empty_world_takes_a_dropped_file_and_two_scans_are_compared(show, wo
 
 def test_a_zone_is_drawn_a_rule_is_mended_in_place_and_a_label_is_corrected(show, world, table):
     world.load(table([box("a", "pallet", 0, 0), box("b", "crate", 10, 6)]))
+    world.add_zones([{"name": "gate", "polygon": [[8, 4], [9, 4], [9, 5]], "z": [0, 2.4]}])
+    world.add_rules([{"name": "low", "every": "crate", "must": {"height_under": "4 m"}}], since="2026-03-03T09:00:00Z")
     page = show(world, drawn=2, view="plan", thing="a")
     x, y = middle(page.locator(".outline.selected"))
     press(page, "Draw a zone")
@@ -214,12 +216,22 @@ def test_a_zone_is_drawn_a_rule_is_mended_in_place_and_a_label_is_corrected(show
         page.mouse.click(x + dx, y + dy)
     page.get_by_label("Name of the zone").fill("gate")
     page.keyboard.press("Enter")
+    expect(page.get_by_label("New zone")).to_have_count(0)
     expect(label(page, "gate")).to_be_visible()
+    assert [(zone.z_low, zone.z_high) for zone in world.zones()] == [(0, 2.4)]
     assert [member.id for member in world.in_zone("gate")] == ["a"]
 
     press(page, "Rules")
-    press(page, "New rule")
+    press(page, "Edit low")
     editor = page.get_by_label("Rule", exact=True)
+    editor.fill(editor.input_value().replace("4 m", "5 m"))
+    press(page, "Save")
+    expect(editor).to_have_count(0)
+    assert [(rule.version, rule.since.timestamp()) for rule in world.rules()] == [(2, START)]
+
+    press(page, "New rule")
+    editor.fill("name: low")
+    expect(page.get_by_role("button", name="Replace it")).to_be_visible()
     for text, error, line in (
         ("name: clear\nevery: pallet\nmust: {stay_outside: gaet}", 'Did you mean "gate"', "must: {stay_outside: gaet}"),
         ("name: clear\nevery: a: b\nmust: {stay_outside: gate}", "not valid YAML", "every: a: b"),

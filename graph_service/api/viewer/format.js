@@ -1,6 +1,6 @@
 // Numbers and times as people read them. Times are in the browser's own zone.
 
-import { state } from "./state.js";
+import { newestTime, state } from "./state.js";
 
 const formatter = (options) => {
   const format = new Intl.DateTimeFormat(undefined, options);
@@ -10,7 +10,13 @@ const CLOCK = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle
 
 export const clock = formatter(CLOCK);
 export const day = formatter({ day: "numeric", month: "short", year: "numeric", timeZoneName: "short" });
-export const moment = formatter({ day: "numeric", month: "short", ...CLOCK });
+const [withoutYear, withYear] = [{}, { year: "numeric" }].map((year) => formatter({ day: "numeric", month: "short", ...year, ...CLOCK }));
+
+/** With its year, unless that is the year of the world's newest data. */
+export function moment(time) {
+  const usual = (state.page === "world" && newestTime()) || Date.now();
+  return (new Date(time).getFullYear() === new Date(usual).getFullYear() ? withoutYear : withYear)(time);
+}
 
 export const number = (value, digits = 2) => (value + 0).toLocaleString("en", { maximumFractionDigits: digits });
 export const score = (value, digits = 4) => value.toLocaleString("en", { maximumSignificantDigits: digits });

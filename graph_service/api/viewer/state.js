@@ -31,6 +31,7 @@ export const state = {
   showsHeat: false,
   files: null, // dropped, and waiting to be loaded
   offline: null,
+  isStalled: false, // the service is reached, but has long kept us waiting
   beat: 0,
   ...OF_A_WORLD,
 };
@@ -54,6 +55,9 @@ export function update(changes) {
 }
 
 export const shownTab = () => state.tab ?? (state.overview?.rules.length === 0 ? "things" : "safety");
+
+/** The last time that has data, as the server wrote it. */
+export const newestTime = () => state.overview?.timeline.periods.at(-1)?.end ?? null;
 
 export function openWorld(world) {
   update({ ...OF_A_WORLD, world, page: "world" });

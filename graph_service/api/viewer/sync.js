@@ -1,20 +1,21 @@
 // Keeps the state in step with the server. Each read runs again when its inputs change, and one at a time.
 
 import { graphql, Offline, readWorld } from "./api.js";
-import { state, subscribe, update } from "./state.js";
+import { newestTime, state, subscribe, update } from "./state.js";
 
 const POLL_MS = { live: 150, quiet: 1000 };
 const LIVE_WITHIN_MS = 3000;
 // A source that falls silent makes rules unknown with no write, so the check is read this often regardless.
 const BEAT_MS = 3000;
+const STALLED_MS = 5000;
 const TRAIL_S = 60;
 
 const INCIDENT = "number rule start end worstTime explanation position { x y z } entities { id }";
 const OVERVIEW = `
   unit
   bounds { low { x y z } high { x y z } }
-  zones { name type geometry }
-  rules { name version text incidents }
+  zones { name type geometry zLow zHigh }
+  rules { name version since text incidents }
   timeline { periods { start end } sessions { session source time isFirstLayout } }
   newestIncidents { total items { ${INCIDENT} } }`;
 const VIEW = `view(within: $window) {
@@ -49,7 +50,7 @@ export async function refresh() {
     return { revision: null };
   });
   if (asked !== state.world) return;
-  const gone = revision === null && state.revision !== null && { view: null, marks: null, overview: null };
+  const gone = revision === null && state.revision !== null && { view: null, marks: null, overview: null, draft: null };
   const isNew = state.revision === null;
   update({ revision, ...gone });
   if (isNew) await readWorlds();
@@ -62,13 +63,17 @@ export async function readWorlds() {
 }
 
 async function poll() {
-  let [changedAt, beatAt] = [-Infinity, performance.now()];
+  let [changedAt, beatAt, seen] = [-Infinity, performance.now(), {}];
   for (;;) {
-    const [before, began] = [state.revision, performance.now()];
+    const began = performance.now();
     if (!document.hidden && state.page === "world") {
+      const stall = setTimeout(() => update({ isStalled: true, isLive: false }), STALLED_MS);
       try {
         await refresh();
-        if (before !== null && before !== state.revision) changedAt = began;
+        // Only newer data makes a world live: an edited rule or label does not.
+        if (seen.world !== state.world) changedAt = -Infinity;
+        else if (seen.time && Date.parse(newestTime()) > Date.parse(seen.time)) changedAt = began;
+        seen = { world: state.world, time: newestTime() };
         const isBeat = state.offline !== null || began - beatAt > BEAT_MS;
         if (isBeat) beatAt = began;
         update({ offline: null, isLive: began - changedAt < LIVE_WITHIN_MS, beat: state.beat + isBeat });
@@ -76,7 +81,9 @@ async function poll() {
       } catch (error) {
         update({ offline: error.message, isLive: false });
       }
-    }
+      clearTimeout(stall);
+      update({ isStalled: false });
+    } else update({ isLive: false });
     // Resting for as long as the reads took leaves a busy server at least half its time.
     const took = Math.min(performance.now() - began, BEAT_MS);
     const rest = Math.max(state.isLive ? POLL_MS.live : POLL_MS.quiet, took);
@@ -132,7 +139,7 @@ async function readView(wanted) {
 async function readThing(wanted) {
   const label = state.view?.boxes?.find(([id]) => id === wanted.id)?.[1];
   const moves = ["person", "mover"].includes(state.view?.looks[label]?.kind);
-  const until = wanted.at ?? state.overview?.timeline.periods.at(-1)?.end;
+  const until = wanted.at ?? newestTime();
   const since = moves && until ? new Date(Date.parse(until) - TRAIL_S * 1000).toISOString() : null;
   const thing = await readWorld(THING, { ...wanted, since }, "$id: String!, $since: DateTime");
   const { nearest = [] } =

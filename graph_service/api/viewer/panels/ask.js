@@ -4,7 +4,7 @@ import { html, useEffect, useRef } from "../vendor/preact.js";
 import { locate, reveal } from "../actions.js";
 import { readWorld } from "../api.js";
 import { counted, moment, number, unit } from "../format.js";
-import { state, update } from "../state.js";
+import { newestTime, state, update } from "../state.js";
 import { Problem } from "./parts.js";
 
 const ASK = `ask(question: $question, replies: $replies, timezone: $timezone) {
@@ -18,7 +18,7 @@ const MOST_NAMED = 12;
 
 async function ask(question, replies = []) {
   const { world, at } = state;
-  const pending = { question, replies, asOf: at ?? (state.isLive ? state.overview.timeline.periods.at(-1)?.end : null) };
+  const pending = { question, replies, asOf: at ?? newestTime() };
   update({ answer: pending, playing: false });
   const { timeZone: timezone } = Intl.DateTimeFormat().resolvedOptions();
   let outcome;
@@ -94,6 +94,7 @@ export function Answer() {
 
 function Reply({ question, replies, asOf, text, confidence, tier, tokens, costUsd, evidence }) {
   const { clarification, entities, measurements, notes, plan } = evidence;
+  const isOfThePresent = state.at === null && !state.isLive && asOf === newestTime();
   const dollars = costUsd == null ? "price unknown" : `$${number(costUsd, costUsd < 0.01 ? 6 : 3)}`;
   return html`
     <p class="said ${text.length > 60 ? "long" : ""}">${text}</p>
@@ -101,7 +102,7 @@ function Reply({ question, replies, asOf, text, confidence, tier, tokens, costUs
       <li>${tier}</li>
       <li class=${confidence < CONFIDENT ? "unknown" : ""}>confidence ${Math.floor(confidence * 100 + 1e-6)}%</li>
       <li>${tokens ? `${counted(tokens, "token")}, ${dollars}` : dollars}</li>
-      ${asOf && html`<li>as of ${moment(asOf)}</li>`}
+      ${asOf && !isOfThePresent && html`<li>as of ${moment(asOf)}</li>`}
     </ul>
     ${clarification && html`
       <p><strong>${clarification.question}</strong></p>

@@ -47,7 +47,7 @@ export function Changes() {
 
 function choicesOf({ periods, sessions }) {
   const ends = sessions.map(({ session, source, time, isFirstLayout }) => {
-    return { key: String(session), time, text: `${session}. ${source}, ${isFirstLayout ? "first layout" : moment(time)}` };
+    return { key: String(session), time, text: `${session}. ${isFirstLayout ? "First layout" : moment(time)} · ${source}` };
   });
   const time = periods[0]?.start;
   const isEarlier = ends.length > 0 && Date.parse(time) < Date.parse(ends[0].time);

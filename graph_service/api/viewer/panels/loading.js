@@ -73,11 +73,22 @@ function Dialog({ files }) {
     </dialog>`;
 }
 
+/** `file.text()` would put a mark in place of each letter that is not UTF-8, and so misspell names without a word. */
+async function textOf(file) {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()] ?? "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${file.name} is not in UTF-8, so nothing was loaded. Save it as UTF-8.`);
+  }
+}
+
 /** Tables go first and rules last, since a rule may name the labels and zones that come with it. */
 async function load(files, { world, complete, timezone }) {
   const { tables = [], texts = [] } = Object.groupBy(files, ({ name }) => (/\.(ya?ml|geojson)$/i.test(name) ? "texts" : "tables"));
-  const documents = await Promise.all(texts.map(async (file) => ({ name: file.name, text: await file.text() })));
-  const holdsRules = ({ text }) => /\bmust\s*:/i.test(text);
+  const documents = await Promise.all(texts.map(async (file) => ({ name: file.name, text: await textOf(file) })));
+  const holdsRules = ({ text }) => /\bmust["']?\s*:/i.test(text);
   const report = [];
   let shown = world;
   try {
@@ -95,7 +106,7 @@ async function load(files, { world, complete, timezone }) {
   } catch (error) {
     throw new Error([...report, error.message].join(" "));
   }
-  if (shown === state.world) update({ at: null, page: "world" });
+  if (shown === state.world) update({ at: null, playing: false, changes: null, page: "world" });
   else openWorld(shown);
   return report;
 }

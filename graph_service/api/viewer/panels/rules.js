@@ -2,18 +2,21 @@
 
 import { html, useState } from "../vendor/preact.js";
 import { graphql } from "../api.js";
-import { counted, unit } from "../format.js";
+import { counted, moment, unit } from "../format.js";
 import { state } from "../state.js";
 import { Problem, Remove, Section, takeFocus, useChange } from "./parts.js";
 
-const ADD = "mutation ($world: String!, $rules: JSON!) { addRules(world: $world, rules: $rules) { name } }";
+const ADD = `mutation ($world: String!, $rules: JSON!, $since: DateTime) {
+  addRules(world: $world, rules: $rules, since: $since) { name }
+}`;
 const REMOVE = "mutation ($world: String!, $name: String!) { removeRule(world: $world, name: $name) }";
+const NAME = /\bname["']?\s*:\s*["']?([^"',}#\n]+)/gi;
 const EXAMPLES = {
   m: "name: clearance\nevery: person\nmust: {keep: 2 m, from: forklift}\n",
   px: "name: targets-apart\nevery: button\nmust: {keep: 8 px, from: control}\n",
 };
 
-export const addRules = (world, rules) => graphql(ADD, { world, rules });
+export const addRules = (world, rules, since = null) => graphql(ADD, { world, rules, since });
 
 export function Rules() {
   const [isAdding, setAdding] = useState(false);
@@ -26,7 +29,7 @@ export function Rules() {
     <//>`;
 }
 
-function Rule({ name, version, text, incidents }) {
+function Rule({ name, version, since, text, incidents }) {
   const [isEditing, setEditing] = useState(false);
   return html`
     <div class="card">
@@ -35,21 +38,24 @@ function Rule({ name, version, text, incidents }) {
         ${!isEditing && html`<button class="plain" aria-label="Edit ${name}" onClick=${() => setEditing(true)}>Edit</button>`}
       </header>
       ${isEditing
-        ? html`<${Editor} name=${name} text=${text} close=${() => setEditing(false)} />`
+        ? html`<${Editor} name=${name} since=${since} text=${text} close=${() => setEditing(false)} />`
         : html`<pre>${text.replace(/^name: .*\n/, "")}</pre>`}
+      ${since && html`<p class="hint">It holds from ${moment(since)}.</p>`}
     </div>`;
 }
 
-function Editor({ name, text: saved, close }) {
+function Editor({ name, since, text: saved, close }) {
   const [text, setText] = useState(saved);
   const [tried, setTried] = useState(null);
   const { attempt, isBusy, error } = useChange();
   const save = attempt(async () => {
     setTried(text);
-    await addRules(state.world, text);
+    await addRules(state.world, text, since);
     close();
   });
   const remove = attempt(() => graphql(REMOVE, { world: state.world, name }));
+  const named = [...text.matchAll(NAME)].map(([, each]) => each.trim());
+  const replaced = state.overview.rules.find((rule) => rule.name !== name && named.includes(rule.name));
   const faulty = error && tried === text ? lineOf(error, text) : -1;
   return html`
     <form onSubmit=${save}>
@@ -62,11 +68,13 @@ function Editor({ name, text: saved, close }) {
       </div>
       <${Problem} message=${error?.replace(/^rules(, rule ".*?")?(, |: )/, "")} />
       <div class="inline">
-        <button class="primary">${isBusy ? "Checking the history…" : "Save"}</button>
+        <button class=${replaced ? "danger" : "primary"}>${isBusy ? "Checking the history…" : replaced ? "Replace it" : "Save"}</button>
         <button type="button" onClick=${close}>Cancel</button>
         ${name && !isBusy && html`<${Remove} what=${name} onConfirm=${remove} />`}
       </div>
-      ${name && html`<p class="hint">Under another name, it is saved as a further rule.</p>`}
+      ${replaced
+        ? html`<p class="hint">There is already a rule “${replaced.name}”. Choose another name to keep both.</p>`
+        : name && html`<p class="hint">Under another name, it is saved as a further rule.</p>`}
     </form>`;
 }
 

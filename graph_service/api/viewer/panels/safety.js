@@ -30,6 +30,7 @@ export function Safety() {
 
 function verdict(marks) {
   if (state.offline || state.problems.view) return ["unknown", "Cannot tell", "The rules could not be read."];
+  if (state.isStalled && state.at === null) return ["unknown", "Cannot tell", "The service is slow to answer."];
   if (!marks) return ["unchecked", "Checking…", "The rules are being read."];
   if (!marks.rules) return ["unchecked", "Nothing is checked", "This world has no rules."];
   const when = `${counted(marks.rules, "rule")} checked ${marks.at ? `at ${moment(marks.at)}` : "on the newest state"}`;

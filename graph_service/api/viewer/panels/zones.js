@@ -33,7 +33,8 @@ export function ZoneForm() {
   const term = (words) => words.trim().toLowerCase().replace(/[\s_-]+/g, " ");
   const known = state.overview.zones.find((zone) => term(zone.name) === term(name));
   const save = attempt(async () => {
-    await addZones(state.world, [{ name, polygon: corners, ...(known?.type && { type: known.type }) }]);
+    const kept = known && { ...(known.type && { type: known.type }), z: [known.zLow, known.zHigh] };
+    await addZones(state.world, [{ name, polygon: corners, ...kept }]);
     update({ draft: null });
   });
   return html`

@@ -27,7 +27,7 @@ export const Attempt = (attempt) => html`
   <${Section} title="Attempt ${attempt.number}">
     <${Facts} rows=${[
       ["Strategy", `${attempt.strategy} (${attempt.origin})`],
-      ["Score", attempt.score === null ? null : `${score(attempt.score)} ± ${score(attempt.standardError ?? 0, 2)}`],
+      ["Score", attempt.score === null ? null : score(attempt.score) + (attempt.standardError ? ` ± ${score(attempt.standardError, 2)}` : "")],
       ["Submission", attempt.weight > 0 ? `${number(attempt.weight * 100, 0)}% of it` : null],
       ["Took", attempt.seconds === null ? null : duration(attempt.seconds)],
       ["Patch", attempt.patch && `${attempt.patch.summary} (by ${attempt.patch.madeBy})`],

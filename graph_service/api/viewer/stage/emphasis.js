@@ -28,6 +28,7 @@ export function emphasisOf({ marks, answer, changes, inspected, selected }, thin
   }
   for (const tone of ["added", "moved"]) for (const { id } of changes?.[tone] ?? []) tones.set(id, tone);
 
+  const beneathAnswer = new Map(tones);
   const lit = new Set(answer?.evidence?.entities);
   for (const id of lit) tones.set(id, "answer");
   for (const { ids, value } of lit.size ? answer.gaps.filter(({ ids }) => ids.every((id) => things.has(id))) : []) {
@@ -35,5 +36,5 @@ export function emphasisOf({ marks, answer, changes, inspected, selected }, thin
     const [from, to] = gapBetween(...ids.map((id) => things.get(id)));
     if (Math.abs(from.distanceTo(to) - value) < SAME_GAP) addGap(ids, "answer", length(value));
   }
-  return { tones, gaps: [...gaps.values()], dimsTheRest: lit.size > 0 || changes !== null };
+  return { tones, beneathAnswer, gaps: [...gaps.values()], dimsTheRest: lit.size > 0 || changes !== null };
 }

@@ -39,7 +39,7 @@ export function Labels({ camera, things, emphasis }) {
 
 const overlap = (a, b) => 2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height;
 
-function* wanted(camera, things, { tones, gaps, dimsTheRest }) {
+function* wanted(camera, things, { tones, beneathAnswer, gaps, dimsTheRest }) {
   const fullName = (thing) => (idTellsLabel(thing) ? thing.id : `${thing.label} ${thing.id}`);
   const named = new Set();
   function* name(thing, text, style, lifts) {
@@ -58,7 +58,8 @@ function* wanted(camera, things, { tones, gaps, dimsTheRest }) {
   }
   for (const id of [state.selected, ...tones.keys()].filter((each) => things.has(each))) {
     const tone = tones.get(id) ?? "selected";
-    yield* name(things.get(id), `${SIGNS[tone] ?? ""}${fullName(things.get(id))}`, `tag ${tone}`, [14, 22, 35, 56, -50]);
+    // A violation keeps its sign when an answer lights it up.
+    yield* name(things.get(id), `${SIGNS[beneathAnswer.get(id)] ?? ""}${fullName(things.get(id))}`, `tag ${tone}`, [14, 22, 35, 56, -50]);
   }
   for (const { id, label, before } of state.changes?.removed ?? []) {
     yield { key: `gone ${id}`, text: `− ${fullName({ id, label })}`, style: "tag removed", at: before, lifts: [20] };

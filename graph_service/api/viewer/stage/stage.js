@@ -62,8 +62,12 @@ export function Stage() {
 function Note() {
   const { view, squares, showsHeat } = state;
   const total = squares?.items.reduce((sum, square) => sum + square.incidents, 0);
+  if (state.isStalled) return html`<p class="note">Waiting for the service. What you see may be out of date.</p>`;
   if (view?.crowding) return html`<p class="note">Too many things to draw. This is roughly where they are now: zoom in to see them.</p>`;
-  if (!showsHeat || !squares) return null;
+  if (!showsHeat || !squares) {
+    const isHiding = state.changes && state.marks?.shown.length > 0;
+    return isHiding && html`<p class="note">Violations and unknowns are not drawn while changes are.</p>`;
+  }
   return total
     ? html`<p class="note"><i class="ramp"></i>${counted(total, "near miss", "near misses")} in all history, where each was closest</p>`
     : html`<p class="note">No rule that keeps a distance has had an incident.</p>`;
