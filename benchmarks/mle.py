@@ -99,6 +99,8 @@ def cross_validate(peer: Peer, study: Study, minutes: float) -> float:
 def private_score(task: Task, submission: Path, answers: Path) -> float:
     said, truth = (pd.read_csv(path, dtype={task.id: str}).set_index(task.id) for path in (submission, answers))
     columns = list(task.submission.columns)
+    if task.problem == "multiclass" and truth.shape[1] == 1:
+        truth = pd.get_dummies(truth.iloc[:, 0])
     said, truth = (table.loc[truth.index, columns].to_numpy(float) for table in (said, truth))
     return task.metric.score(truth.argmax(axis=1) if task.problem == "multiclass" else truth, said)
 
@@ -120,14 +122,14 @@ def measure(folder: Path, minutes: float, peers: list[str], environment: Mapping
             private = private_score(task, out, answers)
             show("  private", f"{private:.5f}, {abs(private - score) / (error or np.nan):.1f} standard errors away")
         for name in peers:
-            theirs = cross_validate(PEERS[name], study, minutes)
+            theirs = cross_validate(PEERS[name], study, run["seconds"] / 60)
             show(f"  {name}", f"{theirs:.5f}, {'behind' if study.metric.is_better(score, theirs) else 'NOT behind'}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="how the folders' names begin; by default all")
-    parser.add_argument("--minutes", type=float, default=10, help="for each competition, and for FLAML on each")
+    parser.add_argument("--minutes", type=float, default=10, help="for each competition; FLAML gets what the run used")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     given = parser.parse_args()
     folders = sorted({folder for name in given.names or [""] for folder in COMPETITIONS.glob(f"{name}*/")})

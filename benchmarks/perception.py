@@ -243,7 +243,7 @@ def time(new_world):
     with TemporaryDirectory() as folder:
         for number, image in enumerate(sorted((IMAGES / "kitti_0001").iterdir()) * 4):
             shutil.copy(image, f"{folder}/{number}.png")
-        for _ in range(2):  # the first loads the model, and has Neo4j plan its queries
+        for _ in range(4):  # the first three load the model, and warm Neo4j up
             seen = new_world().perceive(folder, camera=camera, describe=False)
     show("An image: DETR", f"{1000 * seen.model_seconds / seen.pictures:.0f} ms")
     for what, seconds in (("decoding and lifting", seen.own_seconds), ("matching and writing", seen.write_seconds)):

@@ -46,6 +46,7 @@ class Vocabulary:
         self._kinds = {term_of(word): kind for kind, entry in entries.items() for word in entry.get("synonyms", ())}
         self._kinds |= {term_of(kind): kind for kind in entries}
         self._meanings: dict[str, Meaning] = {}
+        self._narrower: dict[str, list[str]] = {}
 
     @property
     def terms(self) -> list[str]:
@@ -55,6 +56,14 @@ class Vocabulary:
         if label not in self._meanings:
             self._meanings[label] = self._work_out(label)
         return self._meanings[label]
+
+    def narrower_terms(self, label: str) -> list[str]:
+        """What a moving thing with this label may be without saying so: a "vehicle" may be a forklift."""
+        if label not in self._narrower:
+            own = self.meaning(label)
+            below = (term for term in self.terms if own.kind in self.meaning(term).terms) if own.moves else ()
+            self._narrower[label] = [term for term in below if term not in own.terms]
+        return self._narrower[label]
 
     def lineage(self, kind: str) -> list[str]:
         """The kind, its parent, and so on up."""

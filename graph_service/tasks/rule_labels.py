@@ -20,7 +20,7 @@ def labels_in(stated: object, is_a_selector: bool = False) -> Iterator[str]:
 
 
 def blind_spots(rule: Mapping[str, object], labels: Labels) -> list[str]:
-    """A rule about workers reads as kept where the sensors say only "person"."""
+    """A rule about workers does not check those whom the sensors call only "person"."""
     return [
         f'Rule {rule["name"]} is about "{word}", and passes over what is labelled {some(hiding)}.'
         for word in labels_in(rule)

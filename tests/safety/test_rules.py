@@ -21,6 +21,17 @@ def test_exactly_the_limit_keeps_it_and_is_within_it_even_at_utm_coordinates(wor
     assert outcomes(world.check()) == {("q", "f"): ("violated", approx(2.999))}
 
 
+def test_a_rule_is_not_kept_where_labels_are_too_vague_to_tell(world, table):
+    world.add_rules([CLEARANCE, rule("worker", {"have": {"hard_hat": True}}, "hats")])
+    world.load(table([FORKLIFT | {"label": "vehicle"}, point("p", "person", 2, hard_hat=False)]))
+    assert [each.explanation for each in world.check().unknown] == [
+        'Cannot tell whether clearance is kept: the label "vehicle" does not say whether "forklift" fits.',
+        'Cannot tell whether hats is kept: the label "person" does not say whether "worker" fits.',
+    ]
+    world.relabel("f", "forklift")
+    assert [each.rule for each in (*world.check().violations, *world.check().unknown)] == ["clearance", "hats"]
+
+
 def test_a_violation_explains_itself_in_the_rules_own_unit(world, table):
     world.add_rules([rule("person", {"keep": "10 ft", "from": "forklift"})])
     world.load(table([FORKLIFT | {"label": "Electric Forklift"}, point("p", "person", 2.524)]))

@@ -101,7 +101,7 @@ async function load(files, { world, complete, timezone }) {
     for (const document of documents.sort((a, b) => holdsRules(a) - holdsRules(b))) {
       const [add, noun] = holdsRules(document) ? [addRules, "rule"] : [addZones, "zone"];
       const [added] = Object.values(await add(shown, document.text));
-      report.push(`Added ${counted(added.length, noun)} from ${document.name}.`);
+      report.push(`Added ${counted(added.length, noun)} from ${document.name}, in place of any of the same name.`);
     }
   } catch (error) {
     throw new Error([...report, error.message].join(" "));
