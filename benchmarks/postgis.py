@@ -1,20 +1,14 @@
 """The safety benchmark's work in PostGIS, on a cluster of its own."""
 
 import math
-import os
-import secrets
-import shutil
-import socket
-import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import psycopg
 from psycopg import sql
 
+from benchmarks import postgres
 from benchmarks.site_data import Box
 
 # Commits are flushed to disk, as Neo4j's are. Compiling queries costs more than it saves at these sizes.
@@ -126,36 +120,5 @@ def _joins(rules: Sequence[Clearance]) -> sql.Composed:
 
 @contextmanager
 def own_cluster() -> Iterator[psycopg.Connection]:
-    programs, password = _programs(), secrets.token_hex()
-    # PostgreSQL refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program: str, *arguments: str) -> None:
-            command = [programs / program, "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-
-        (Path(folder) / "password").write_text(password, encoding="utf-8")
-        if user:
-            shutil.chown(folder, user)
-            shutil.chown(Path(folder) / "password", user)
-        run("initdb", "--username=bench", "--pwfile=password", "--auth=scram-sha-256", "--no-locale", "--encoding=UTF8")
-        settings = _SETTINGS | {"listen_addresses": "127.0.0.1", "port": port, "unix_socket_directories": folder}
-        run("pg_ctl", "-l", "log", "-o", " ".join(f"-c {name}={value}" for name, value in settings.items()), "start")
-        try:
-            with psycopg.connect(
-                host="127.0.0.1", port=port, user="bench", password=password, dbname="postgres", autocommit=True
-            ) as connection:
-                yield connection
-        finally:
-            run("pg_ctl", "-m", "fast", "stop")
-
-
-def _programs() -> Path:
-    on_path = shutil.which("initdb")
-    found = [Path(on_path)] if on_path else sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    if not found:
-        raise SystemExit("This benchmark needs PostgreSQL with PostGIS: on Debian, postgresql-15-postgis-3.")
-    return found[-1].resolve().parent
+    with postgres.own_cluster(_SETTINGS) as url, psycopg.connect(url, autocommit=True) as connection:
+        yield connection
