@@ -27,6 +27,10 @@ class NotFound(BadInput):
         return cls(f'Unknown {what} "{name}".{some}')
 
 
+class Forbidden(BadInput):
+    """The caller's token does not allow it."""
+
+
 class Unavailable(GroundgraphError):
     """Neo4j, a download or a model failed. The same call may succeed later."""
 

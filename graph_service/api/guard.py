@@ -8,6 +8,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from graph_service.api.access import CALLER, OWNER
+
 MAX_BODY_BYTES = 32_000_000
 MAX_UPLOAD_BYTES = 256_000_000
 A2A_PATH = "/a2a"
@@ -31,6 +33,7 @@ class Guard:
         limit = MAX_UPLOAD_BYTES if _is_form(headers) or scope["path"] == A2A_PATH else MAX_BODY_BYTES
         if refusal := self._refusal(headers, limit):
             return await refusal(scope, receive, send)
+        scope[CALLER] = OWNER
         received = 0
 
         async def receive_within_limit() -> Message:
