@@ -1,48 +1,86 @@
-"""Settings, read from the environment. docs/commands.md describes each."""
+"""Settings, each declared once: `make docs` writes docs/reference/settings.md from them."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
-
-@dataclass(frozen=True)
-class Settings:
-    home: Path
-    cache: Path
-    neo4j_uri: str | None = None
-    neo4j_username: str = "neo4j"
-    neo4j_password: str | None = field(default=None, repr=False)
-    neo4j_database: str = "neo4j"
-    fast_model: str | None = None
-    standard_model: str | None = None
-    strong_model: str | None = None
-    chromium: str | None = None
-    detector: str = "auto"
-    depth_model: str | None = None
-
-    @classmethod
-    def from_environment(cls) -> "Settings":
-        return cls(
-            home=_folder(_setting("GROUNDGRAPH_HOME") or platformdirs.user_data_dir("groundgraph", appauthor=False)),
-            cache=_folder(_setting("GROUNDGRAPH_CACHE") or platformdirs.user_cache_dir("groundgraph", appauthor=False)),
-            neo4j_uri=_setting("NEO4J_URI"),
-            neo4j_username=_setting("NEO4J_USERNAME") or "neo4j",
-            neo4j_password=_setting("NEO4J_PASSWORD"),
-            neo4j_database=_setting("NEO4J_DATABASE") or "neo4j",
-            fast_model=_setting("GROUNDGRAPH_MODEL_FAST"),
-            standard_model=_setting("GROUNDGRAPH_MODEL_STANDARD"),
-            strong_model=_setting("GROUNDGRAPH_MODEL_STRONG"),
-            chromium=_setting("GROUNDGRAPH_CHROMIUM"),
-            detector=_setting("GROUNDGRAPH_DETECTOR") or "auto",
-            depth_model=_setting("GROUNDGRAPH_DEPTH_MODEL"),
-        )
+from graph_service.errors import BadInput
 
 
-def _setting(name: str) -> str | None:
-    return os.environ.get(name) or None
+def _setting(
+    variable: str,
+    meaning: str,
+    default: object = None,
+    *,
+    unset: str | None = None,
+    parse: Callable[[str], object] = str,
+    secret: bool = False,
+) -> Any:
+    """`unset` says what happens without it, where the default's value does not. `parse` may raise ValueError."""
+    described = {"variable": variable, "meaning": meaning, "unset": unset, "parse": parse}
+    if callable(default):
+        return field(default_factory=default, metadata=described)
+    return field(default=default, repr=not secret, metadata=described)
 
 
 def _folder(path: str) -> Path:
     return Path(path).expanduser().resolve()
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path = _setting(
+        "GROUNDGRAPH_HOME",
+        "The embedded database. Two homes run side by side",
+        lambda: _folder(platformdirs.user_data_dir("groundgraph", appauthor=False)),
+        unset="Your user's data folder",
+        parse=_folder,
+    )
+    cache: Path = _setting(
+        "GROUNDGRAPH_CACHE",
+        "Downloads, shared between homes",
+        lambda: _folder(platformdirs.user_cache_dir("groundgraph", appauthor=False)),
+        unset="Your user's cache folder",
+        parse=_folder,
+    )
+
+    neo4j_uri: str | None = _setting(
+        "NEO4J_URI", "A server of your own: Neo4j 5.26 or later, with no plugin needed", unset="The embedded server"
+    )
+    neo4j_username: str = _setting("NEO4J_USERNAME", "The user on that server", "neo4j")
+    neo4j_password: str | None = _setting("NEO4J_PASSWORD", "That user's password", secret=True)
+    neo4j_database: str = _setting("NEO4J_DATABASE", "The database on that server", "neo4j")
+
+    fast_model: str | None = _setting(
+        "GROUNDGRAPH_MODEL_FAST", "The litellm name of the model that is asked first", unset="Not asked"
+    )
+    standard_model: str | None = _setting("GROUNDGRAPH_MODEL_STANDARD", "The one that is asked next", unset="Not asked")
+    strong_model: str | None = _setting("GROUNDGRAPH_MODEL_STRONG", "The one that is asked last", unset="Not asked")
+
+    chromium: str | None = _setting(
+        "GROUNDGRAPH_CHROMIUM", "The browser that opens web pages", unset="Chromium, Chrome or Edge on `PATH`"
+    )
+    detector: str = _setting(
+        "GROUNDGRAPH_DETECTOR", "For images: `auto`, `detr`, `florence-2`, or a model's name or folder", "auto"
+    )
+    depth_model: str | None = _setting(
+        "GROUNDGRAPH_DEPTH_MODEL",
+        "For images with no measured depth: `indoor`, `outdoor`, or a metric model's name or folder",
+    )
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        """An empty variable counts as unset."""
+        values = {}
+        for setting in fields(cls):
+            variable = setting.metadata["variable"]
+            if text := os.environ.get(variable):
+                try:
+                    values[setting.name] = setting.metadata["parse"](text)
+                except ValueError as error:
+                    raise BadInput(f"{variable} cannot be read: {error}") from error
+        return cls(**values)

@@ -9,17 +9,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from graph_service.cli import groundgraph as command_group
-
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def test_every_command_and_setting_is_documented():
-    page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    settings = re.findall(r'_setting\("(\w+)"\)', (ROOT / "graph_service" / "settings.py").read_text(encoding="utf-8"))
-    assert len(settings) > 5
-    assert [name for name in (*command_group.commands, *settings) if f"`{name}`" not in page] == []
 
 
 def test_every_link_leads_somewhere_and_the_readme_lists_every_page():

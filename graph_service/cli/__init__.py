@@ -4,63 +4,58 @@ import gc
 import os
 import sys
 import traceback
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
 from graph_service import __version__
-from graph_service.cli import (
-    alerts,
-    answers,
-    asking,
-    backup,
-    competitions,
-    correcting,
-    evaluating,
-    history,
-    loading,
-    notebook,
-    pages,
-    perceiving,
-    reports,
-    safety,
-    server,
-    space,
-    viewing,
-)
 from graph_service.cli.output import printable
 from graph_service.errors import BadInput, GroundgraphError
 
 BAD_INPUT, FAILURE = 2, 3
 
+COMMANDS_BY_MODULE = {
+    "alerts": ["watch"],
+    "answers": ["answers"],
+    "asking": ["ask", "resolve", "facts"],
+    "backup": ["backup", "restore"],
+    "competitions": ["mle"],
+    "correcting": ["relabel", "merge", "split", "bind", "unbind", "forget"],
+    "evaluating": ["eval"],
+    "history": ["sessions", "undo", "diff", "trajectory", "retain", "pick", "place", "move", "actions"],
+    "loading": ["load", "stream", "labels"],
+    "notebook": ["notebook"],
+    "pages": ["measure", "click", "drag", "attempts"],
+    "perceiving": ["perceive"],
+    "reports": ["report", "visits", "crossings"],
+    "safety": ["check", "rules", "zones", "incidents", "acknowledge", "off-duty"],
+    "server": ["start", "status", "stop", "cypher", "serve", "mcp", "schema", "plugin"],
+    "space": ["count", "near", "nearest", "distance", "show", "export", "worlds", "delete"],
+    "viewing": ["plot", "browser"],
+}
+_MODULE_OF = {name: module for module, names in COMMANDS_BY_MODULE.items() for name in names}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+
+class _Commands(Mapping[str, click.Command]):
+    """Imports a command's module only when it is looked up."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        members = vars(import_module(f"{__name__}.{_MODULE_OF[name]}")).values()
+        return next(each for each in members if isinstance(each, click.Command) and each.name == name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_MODULE_OF)
+
+    def __len__(self) -> int:
+        return len(_MODULE_OF)
+
+
+@click.group(commands=_Commands(), context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(__version__, prog_name="groundgraph")
 def groundgraph() -> None:
     """A lasting, metric model of a real place, with answers by computation."""
-
-
-for module in (
-    alerts,
-    answers,
-    asking,
-    backup,
-    competitions,
-    correcting,
-    evaluating,
-    history,
-    loading,
-    notebook,
-    pages,
-    perceiving,
-    reports,
-    safety,
-    server,
-    space,
-    viewing,
-):
-    for command in module.COMMANDS:
-        groundgraph.add_command(command)
 
 
 def main() -> NoReturn:

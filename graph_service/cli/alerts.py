@@ -30,6 +30,3 @@ def watch(world: "World", file: Path, as_json: bool) -> None:
                 time.sleep(3600)
         except KeyboardInterrupt:
             output.note("Stopped. What has not been announced is kept for the next run.")
-
-
-COMMANDS = (watch,)

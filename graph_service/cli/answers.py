@@ -53,6 +53,3 @@ def _print_steps(stored: "StoredAnswer") -> None:
     for line in filter(None, (answer.evidence.plan and f"Plan: {answer.evidence.plan}", answer.text)):
         output.say(line)
     output.say(f"Confidence {answer.confidence:.2f}, {answer.tier}, {output.spending(answer.tokens, answer.cost_usd)}")
-
-
-COMMANDS = (answers,)

@@ -199,6 +199,3 @@ def _print_caveats(answer: "Answer") -> None:
         output.say(f"  Its steps: groundgraph answers {answer.id}")
     if evidence.clarification:
         output.say(f"{evidence.clarification.question} (Ask again with --reply.)")
-
-
-COMMANDS = (ask, resolve, facts)

@@ -37,6 +37,3 @@ def restore(file: Path, name: str | None, as_json: bool) -> None:
 
 def _size(contents: "Contents") -> str:
     return f"{output.counted(contents.nodes, 'node')} and {output.counted(contents.edges, 'edge')}"
-
-
-COMMANDS = (backup, restore)

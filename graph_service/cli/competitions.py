@@ -222,6 +222,3 @@ def _print_run(run: "Run", attempts: "list[Attempt]") -> None:
         output.say(f"SHA-256 {made.sha256}")
     for line in (*run.warnings, ", ".join(f"{each.name} {each.version}" for each in run.libraries)):
         output.say(line)
-
-
-COMMANDS = (mle,)

@@ -74,6 +74,3 @@ def forget(world: "World", id: str, as_json: bool) -> None:
     """Erase an entity with all its history."""
     world.forget(id)
     output.report({"forgotten": id}, f'"{id}" is forgotten.', as_json)
-
-
-COMMANDS = (relabel, merge, split, bind, unbind, forget)

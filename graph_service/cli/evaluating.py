@@ -113,6 +113,3 @@ def _print_report(graded: "list[Graded]", mistakes: bool, as_json: bool) -> None
     )
     if wrong:
         output.print_table(("question", "expected", "given", "confidence"), wrong, if_empty="")
-
-
-COMMANDS = (evaluate,)

@@ -154,6 +154,3 @@ def actions(world: "World", as_json: bool, **filters: Any) -> None:
 def _report_action(action: "Action", as_json: bool) -> None:
     along = f", along with {', '.join(action.along)}" if action.along else ""
     output.report(action, f"Recorded: {action.kind} {action.entity}{along}.", as_json)
-
-
-COMMANDS = (sessions, undo, diff, trajectory, retain, pick, place, move, actions)

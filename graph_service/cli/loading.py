@@ -133,6 +133,3 @@ def _print_dry_run(loaded: "Loaded") -> None:
     )
     output.print_table(("world", "rows", "x (m)", "y (m)", "z (m)"), rows, if_empty="No rows.")
     click.echo("\nNothing was written.")
-
-
-COMMANDS = (load, stream, labels)

@@ -36,6 +36,3 @@ def notebook(world: "World", answer_id: str, out: Path | None, files: tuple[Path
         output.print_json({"notebook": str(out)})
     else:
         output.say(f"Wrote {out}")
-
-
-COMMANDS = (notebook,)

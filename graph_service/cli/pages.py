@@ -135,6 +135,3 @@ def _print_attempts(listed: list[dict[str, Any]]) -> None:
     keys = ("kind", "element", "expected", "deviation_px", "hit", "detail")
     headers = ("action", "element", "expected (px)", "deviation (px)", "hit", "detail")
     output.print_table(headers, ([each[key] for key in keys] for each in listed), if_empty="None.")
-
-
-COMMANDS = (measure, click_, drag, attempts)

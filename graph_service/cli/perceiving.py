@@ -61,6 +61,3 @@ def _summary(seen: "Perceived", world: str) -> str:
     if len(seen.labels) > _MOST_LABELS_SHOWN:
         sought = f"{len(seen.labels)} everyday labels; for others, such as forklift or pallet, give --label"
     return f"{found}, from {counted(seen.pictures, 'picture')}{refused}. Looked for {sought}."
-
-
-COMMANDS = (perceive,)

@@ -64,6 +64,3 @@ def crossings(
         return
     rows = ((each.time, each.id, each.label, each.direction.replace("_", " ")) for each in listed)
     output.print_table(("time", "id", "label", "direction"), rows, if_empty="None was seen.")
-
-
-COMMANDS = (report, visits, crossings)

@@ -214,6 +214,3 @@ def off_duty(world: "World", source_or_id: str, as_json: bool) -> None:
     """Stop expecting a silent live source or tagged entity, until it reports again."""
     world.stop_expecting(source_or_id)
     output.report({"off_duty": source_or_id}, f'"{source_or_id}" is no longer expected to report.', as_json)
-
-
-COMMANDS = (check, rules, zones, incidents, acknowledge, off_duty)

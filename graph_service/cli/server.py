@@ -146,6 +146,3 @@ def _parameter(text: str) -> tuple[str, Any]:
         return name, orjson.loads(value)
     except orjson.JSONDecodeError:
         return name, value
-
-
-COMMANDS = (start, status, stop, cypher, serve, mcp, schema, plugin)

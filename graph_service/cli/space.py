@@ -148,6 +148,3 @@ def _export_csv(world: "World") -> None:
         text = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
         write_csv(text, headers, (map(orjson.loads(line).get, headers) for line in waiting))
         text.detach().flush()
-
-
-COMMANDS = (count, near, nearest, distance, show, export, worlds, delete)

@@ -55,6 +55,3 @@ def browser(world: str | None, opens: bool, as_json: bool) -> None:
         output.note("Then run the line in the editor, which turns the guide to that world.")
     if opens:
         webbrowser.open(url)
-
-
-COMMANDS = (plot, browser)
