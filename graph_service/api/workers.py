@@ -8,6 +8,8 @@ from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+from graph_service.telemetry import carried
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -17,7 +19,7 @@ _WORKERS = ThreadPoolExecutor(16, thread_name_prefix="graphql")
 
 
 async def in_worker(work: Callable[P, T], /, *arguments: P.args, **options: P.kwargs) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_WORKERS, partial(work, *arguments, **options))
+    return await asyncio.get_running_loop().run_in_executor(_WORKERS, partial(carried(work), *arguments, **options))
 
 
 async def in_cancellable_worker(work: Callable[[], T]) -> T:

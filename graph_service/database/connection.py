@@ -14,6 +14,7 @@ from graph_service.database.deferred import DeferredWrites
 from graph_service.database.embedded import EmbeddedServer
 from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
 from graph_service.settings import Settings
+from graph_service.telemetry.queries import ObservedQuery
 
 Row = neo4j.Record
 T = TypeVar("T")
@@ -35,7 +36,8 @@ class Transaction:
         self._transaction = transaction
 
     def run(self, name: str, /, **parameters: Any) -> list[Row]:
-        return list(self._transaction.run(_text(name, parameters), parameters))
+        with ObservedQuery(name):
+            return list(self._transaction.run(_text(name, parameters), parameters))
 
 
 class Database:
@@ -60,7 +62,7 @@ class Database:
         """Runs a query that only reads, in one round trip. With a parameter `at`, it reads the past."""
 
         def attempt() -> list[Row]:
-            with self._session(neo4j.READ_ACCESS) as session:
+            with ObservedQuery(name), self._session(neo4j.READ_ACCESS) as session:
                 return list(session.run(_text(name, parameters), parameters))
 
         with self._own_errors():
@@ -87,7 +89,8 @@ class Database:
         self._revive()
         with self._own_errors(), self._session(neo4j.WRITE_ACCESS if may_write else neo4j.READ_ACCESS) as session:
             try:
-                return list(session.run(query, parameters))
+                with ObservedQuery("own"):
+                    return list(session.run(query, parameters))
             except neo4j_errors.AuthError:
                 raise
             except neo4j_errors.ClientError as error:
@@ -100,7 +103,11 @@ class Database:
     ) -> read_only.Rows:
         """Runs a query from a remote caller or a model. Raises BadInput unless it only reads this graph."""
         self._revive()
-        with self._own_errors(), self._session(neo4j.READ_ACCESS, fetch_size=max(limit, 0) + 1) as session:
+        with (
+            ObservedQuery("untrusted"),
+            self._own_errors(),
+            self._session(neo4j.READ_ACCESS, fetch_size=max(limit, 0) + 1) as session,
+        ):
             return read_only.read(session, self.settings.neo4j_database, query, parameters, limit, seconds)
 
     def close(self) -> None:
@@ -114,7 +121,7 @@ class Database:
         self.close()
 
     def _write(self, work: Callable[[Transaction], T]) -> T:
-        with self._session(neo4j.WRITE_ACCESS) as session:
+        with ObservedQuery("transaction"), self._session(neo4j.WRITE_ACCESS) as session:
             return session.execute_write(lambda transaction: work(Transaction(transaction)))
 
     def _session(self, access: str, fetch_size: int = -1) -> neo4j.Session:

@@ -1,0 +1,73 @@
+"""Every Prometheus metric. They count nothing until `start`, so a short command pays nothing for them."""
+
+import threading
+from typing import Any
+
+MOST_SERIES = 500
+"""Of one metric. Labels come from short fixed lists; should one not, further values are counted as "other"."""
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 300)
+_DECLARED: list["_Metric"] = []
+_LOCK = threading.Lock()
+
+
+class _Metric:
+    def __init__(self, name: str, description: str, *labels: str) -> None:
+        self.name, self.description, self.labels = f"groundgraph_{name}", description, labels
+        self.family: Any = None
+        self._series: dict[tuple[str, ...], Any] = {}
+        _DECLARED.append(self)
+
+    def _of(self, values: tuple[str, ...]) -> Any:
+        if values not in self._series:
+            if len(self._series) >= MOST_SERIES:
+                values = ("other",) * len(values)
+            self._series[values] = self.family.labels(*values) if values else self.family
+        return self._series[values]
+
+
+class Counter(_Metric):
+    def add(self, amount: float, *label_values: str) -> None:
+        if self.family is not None:
+            self._of(label_values).inc(amount)
+
+
+class Durations(_Metric):
+    def observe(self, seconds: float, *label_values: str) -> None:
+        if self.family is not None:
+            self._of(label_values).observe(seconds)
+
+
+REQUESTS = Counter("requests_total", "HTTP requests and WebSocket connections.", "route", "method", "status")
+REQUEST_SECONDS = Durations("request_seconds", "Time to the end of an HTTP response.", "route")
+OPERATIONS = Counter("graphql_operations_total", "GraphQL queries and mutations.", "outcome")
+QUERY_SECONDS = Durations("query_seconds", "Time of a Cypher query, by its file in cypher/.", "query")
+QUERY_FAILURES = Counter("query_failures_total", "Cypher queries that failed, even if a retry then worked.", "query")
+FRAMES = Counter("frames_total", "Live frames that were committed.")
+OBSERVATIONS = Counter("observations_total", "Observations that were committed.", "path")
+INCIDENTS = Counter("incidents_total", "Incidents that live frames opened or closed.", "change")
+ANSWERS = Counter("answers_total", "Answers to questions.", "tier")
+MODEL_CALLS = Counter("model_calls_total", "Calls to language models.", "tier", "model", "outcome")
+MODEL_SECONDS = Durations("model_call_seconds", "Time of a call to a language model.", "tier", "model")
+MODEL_TOKENS = Counter("model_tokens_total", "Tokens, as the provider counts them.", "tier", "model", "direction")
+MODEL_COST = Counter("model_cost_usd_total", "Dollars, for models with a known price.", "tier", "model")
+
+
+def start() -> None:
+    import prometheus_client
+
+    with _LOCK:
+        prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
+        for metric in _DECLARED:
+            declared = metric.name, metric.description, metric.labels
+            if metric.family is None and isinstance(metric, Counter):
+                metric.family = prometheus_client.Counter(*declared)
+            elif metric.family is None:
+                metric.family = prometheus_client.Histogram(*declared, buckets=_SECONDS)
+
+
+def exposition() -> bytes:
+    """In Prometheus's text format, with the process's own memory, processor time and open files."""
+    import prometheus_client
+
+    return prometheus_client.generate_latest()
