@@ -1,4 +1,4 @@
-"""Fits graph_service/language/weights.toml on the train files. The rooms must be loaded.
+"""Fits graph_service/language/running/weights.toml on the train files. The rooms must be loaded.
 
 python -m benchmarks.fit_weights DATA_FOLDER
 """
@@ -16,13 +16,13 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from graph_service import World
-from graph_service.language import ranking
 from graph_service.language.answer import CannotTell, Context
 from graph_service.language.catalogue import catalogue_of
-from graph_service.language.finding import best_fits
-from graph_service.language.inquiry import Ambiguous, Inquiry
-from graph_service.language.parser import parse
+from graph_service.language.parsing.parser import parse
 from graph_service.language.plan import Find
+from graph_service.language.running import ranking
+from graph_service.language.running.finding import best_fits
+from graph_service.language.running.inquiry import Ambiguous, Inquiry
 from graph_service.language.surroundings import Surroundings
 
 Array = NDArray[np.float64]

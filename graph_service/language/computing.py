@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from graph_service.errors import BadInput
 from graph_service.language import plan as p
-from graph_service.language import records
 from graph_service.language.answer import (
     CONFIDENT,
     Answer,
@@ -19,12 +18,13 @@ from graph_service.language.answer import (
     no_answer,
 )
 from graph_service.language.catalogue import catalogue_of
-from graph_service.language.clarification import best_question, narrowed
-from graph_service.language.execution import execute
-from graph_service.language.inquiry import Ambiguous, Inquiry
-from graph_service.language.lexicon import KNOWN_WORDS
-from graph_service.language.parser import Parsed, parse
+from graph_service.language.parsing.lexicon import KNOWN_WORDS
+from graph_service.language.parsing.parser import Parsed, parse
 from graph_service.language.result import Result, as_option, in_unit, same_value, spoken
+from graph_service.language.running import records
+from graph_service.language.running.clarification import best_question, narrowed
+from graph_service.language.running.execution import execute
+from graph_service.language.running.inquiry import Ambiguous, Inquiry
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.wording import plan_text, select_text, some
 from graph_service.scene.clock import optional_datetime, to_us

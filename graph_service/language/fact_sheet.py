@@ -12,7 +12,7 @@ from graph_service.errors import BadInput
 from graph_service.language.answer import MAX_QUESTION_CHARACTERS
 from graph_service.language.catalogue import catalogue_of
 from graph_service.language.colours import COLOUR_ATTRIBUTES, colour_name
-from graph_service.language.mentions import mentions_in
+from graph_service.language.parsing.mentions import mentions_in
 from graph_service.language.surroundings import Surroundings, TooMany
 from graph_service.language.thing import Thing
 from graph_service.language.wording import some, time_text

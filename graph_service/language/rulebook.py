@@ -12,7 +12,7 @@ from graph_service.safety.terms import key_of
 from graph_service.scene.vocabulary import term_of
 
 if TYPE_CHECKING:
-    from graph_service.language.tokens import Token
+    from graph_service.language.parsing.tokens import Token
 
 ANYTHING = "anything"
 

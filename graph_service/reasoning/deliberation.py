@@ -7,7 +7,7 @@ from typing import Literal
 from graph_service.language.answer import CONFIDENT, Answer, Context, Step, no_answer
 from graph_service.language.catalogue import catalogue_of
 from graph_service.language.fact_sheet import FactSheet, fact_sheet
-from graph_service.language.sentence import words_of
+from graph_service.language.parsing.sentence import words_of
 from graph_service.language.surroundings import Surroundings
 from graph_service.reasoning import prompts, remembered
 from graph_service.reasoning.belief import DOUBTFUL, Belief

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from graph_service.language import plan as p
-from graph_service.language.inquiry import SPEAKER
-from graph_service.language.mentions import Mentions, mentions_in
-from graph_service.language.quantities import BUILT_IN_QUANTITIES
-from graph_service.language.sentence import tidied
+from graph_service.language.parsing.mentions import Mentions, mentions_in
+from graph_service.language.parsing.sentence import tidied
+from graph_service.language.running.inquiry import SPEAKER
+from graph_service.language.running.quantities import BUILT_IN_QUANTITIES
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.units import UNITS, converted, unit_of
 from graph_service.language.wording import some

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell
-from graph_service.language.lexicon import KNOWN_WORDS
-from graph_service.language.mentions import Mentions
-from graph_service.language.parser import now_of
-from graph_service.language.sentence import set_ids_aside, tidied
+from graph_service.language.parsing.lexicon import KNOWN_WORDS
+from graph_service.language.parsing.mentions import Mentions
+from graph_service.language.parsing.parser import now_of
+from graph_service.language.parsing.sentence import set_ids_aside, tidied
+from graph_service.language.parsing.times import read_time, zone_named
 from graph_service.language.surroundings import Surroundings
-from graph_service.language.times import read_time, zone_named
 from graph_service.language.units import SPELLINGS
 
 _UNIT_ASKED = re.compile(rf"\b(?:in|how many) ({'|'.join(SPELLINGS)})\b")

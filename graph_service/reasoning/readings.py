@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from graph_service.language import plan as p
 from graph_service.language.answer import Answer, Context, Evidence, no_answer
 from graph_service.language.computing import run_parsed
-from graph_service.language.parser import Parsed
+from graph_service.language.parsing.parser import Parsed
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.units import SPELLINGS, UNITS, converted, unit_of
 from graph_service.reasoning import grounding, omissions

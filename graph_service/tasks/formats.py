@@ -6,9 +6,9 @@ from dataclasses import replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from graph_service.language.answer import CONFIDENT, Answer
+from graph_service.language.parsing.sentence import tidied
 from graph_service.language.plan import Unit
 from graph_service.language.result import Result, spoken
-from graph_service.language.sentence import tidied
 from graph_service.language.units import SPELLINGS, UNITS, converted
 from graph_service.reasoning.consultation import Consultation
 from graph_service.tasks.shapes import filled, may_be_reversed, shape_in

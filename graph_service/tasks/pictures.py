@@ -10,8 +10,8 @@ from graph_service.errors import BadInput, Unavailable
 from graph_service.language.answer import Answer, CannotTell, Context, Evidence, no_answer, noted
 from graph_service.language.catalogue import catalogue_of
 from graph_service.language.computing import compute
-from graph_service.language.lexicon import KNOWN_WORDS
-from graph_service.language.mentions import mentions_in
+from graph_service.language.parsing.lexicon import KNOWN_WORDS
+from graph_service.language.parsing.mentions import mentions_in
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.wording import some
 from graph_service.reasoning.consultation import Consultation

@@ -12,7 +12,7 @@ import yaml
 
 from graph_service.errors import BadInput
 from graph_service.language.catalogue import catalogue_of
-from graph_service.language.sentence import tidied
+from graph_service.language.parsing.sentence import tidied
 from graph_service.language.units import SPELLINGS
 from graph_service.reasoning.consultation import Consultation
 from graph_service.safety.rules import names_in, validate_rule

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from graph_service.language.sentence import tidied
+from graph_service.language.parsing.sentence import tidied
 from graph_service.language.units import SPELLINGS, UNITS
 from graph_service.safety.terms import Names
 from graph_service.scene.vocabulary import term_of

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from benchmarks.questions import WAREHOUSE, clevr_agreements, lines_of
 from graph_service import BadInput, NotFound, World
-from graph_service.language import catalogue, lexicon
+from graph_service.language import catalogue
 from graph_service.language import plan as p
 from graph_service.language.evaluation import grade, report
+from graph_service.language.parsing import lexicon
 from tests.scene.rows import T0, box, point
 
 

@@ -4,7 +4,7 @@ import re
 
 from graph_service.language import plan as p
 from graph_service.language.answer import NotUnderstood
-from graph_service.language.forms import IS, Forms, Found, form, several
+from graph_service.language.parsing.forms import IS, Forms, Found, form, several
 
 _CLOSER = "closer|nearer"
 _FARTHER = "farther|further"

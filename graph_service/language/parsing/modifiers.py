@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph_service.language import plan as p
-from graph_service.language.phrases import Phrase
-from graph_service.language.tokens import Tagger, Token
+from graph_service.language.parsing.phrases import Phrase
+from graph_service.language.parsing.tokens import Tagger, Token
 from graph_service.language.units import UNITS, converted, unit_of
 
 _RANKED_SIDES = {

@@ -1,10 +1,10 @@
 """Answers from a world's rules and history."""
 
 from graph_service.language import plan as p
-from graph_service.language import records, selection, trails
 from graph_service.language.answer import CannotTell
-from graph_service.language.inquiry import Inquiry
 from graph_service.language.result import Result
+from graph_service.language.running import records, selection, trails
+from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import Thing
 from graph_service.language.wording import some, time_text
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from graph_service.language import plan as p
-from graph_service.language.lexicon import WEIGHTY, WEIGHTY_OF_PEOPLE, WEIGHTY_OF_THINGS
-from graph_service.language.modifiers import Modifiers
-from graph_service.language.phrases import Either, Item, Pending, Phrase, group, kind_at
+from graph_service.language.parsing.lexicon import WEIGHTY, WEIGHTY_OF_PEOPLE, WEIGHTY_OF_THINGS
+from graph_service.language.parsing.modifiers import Modifiers
+from graph_service.language.parsing.phrases import Either, Item, Pending, Phrase, group, kind_at
+from graph_service.language.parsing.targets import select_of, target_of
+from graph_service.language.parsing.tokens import Tagger, Token
 from graph_service.language.rulebook import rules_about
-from graph_service.language.targets import select_of, target_of
-from graph_service.language.tokens import Tagger, Token
 
 _DEEPEST = 3
 _HAVING_NONE = ("no", "without", "missing", "lacking", "neither", "nor")

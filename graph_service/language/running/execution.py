@@ -4,7 +4,10 @@ import math
 from collections import Counter
 from typing import assert_never
 
-from graph_service.language import (
+from graph_service.language import plan as p
+from graph_service.language.answer import CannotTell, NotUnderstood
+from graph_service.language.result import Result
+from graph_service.language.running import (
     finding,
     page_layout,
     placement,
@@ -15,12 +18,9 @@ from graph_service.language import (
     trails,
     viewpoints,
 )
-from graph_service.language import plan as p
-from graph_service.language.answer import CannotTell, NotUnderstood
-from graph_service.language.arithmetic import combined
-from graph_service.language.inquiry import Inquiry
-from graph_service.language.quantities import number_of, quantity_of
-from graph_service.language.result import Result
+from graph_service.language.running.arithmetic import combined
+from graph_service.language.running.inquiry import Inquiry
+from graph_service.language.running.quantities import number_of, quantity_of
 from graph_service.language.thing import Thing, dot, leftwards, offset
 from graph_service.language.units import require_fitting, unit_of
 from graph_service.language.wording import some, time_text

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from graph_service.language.answer import CannotTell
-from graph_service.language.inquiry import Inquiry
+from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import Thing
 from graph_service.scene import frames, history
 from graph_service.scene.clock import to_datetime, to_us

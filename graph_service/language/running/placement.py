@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from graph_service.database.library import constants
-from graph_service.language import predicates, relations, selection
 from graph_service.language.answer import CannotTell
-from graph_service.language.inquiry import Inquiry
 from graph_service.language.plan import Spot
 from graph_service.language.result import Result
+from graph_service.language.running import predicates, relations, selection
+from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import XY, Thing, heading, leftwards
 from graph_service.scene.entity import Entity
 from perception.observation import Vector

@@ -1,7 +1,7 @@
 """The figures that a thing has: its dimensions, its speed and its attributes."""
 
 from graph_service.language.colours import COLOUR_ATTRIBUTES, colour_name
-from graph_service.language.inquiry import Inquiry
+from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import Thing
 from graph_service.scene import history
 from graph_service.scene.clock import US_PER_S, to_us

@@ -11,13 +11,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from graph_service.language import colours, relations, selection, viewpoints
+from graph_service.language import colours
 from graph_service.language import plan as p
-from graph_service.language import predicates as graded
 from graph_service.language.answer import CannotTell
-from graph_service.language.inquiry import Inquiry
 from graph_service.language.labels import Match
-from graph_service.language.quantities import number_of
+from graph_service.language.running import predicates as graded
+from graph_service.language.running import relations, selection, viewpoints
+from graph_service.language.running.inquiry import Inquiry
+from graph_service.language.running.quantities import number_of
 from graph_service.language.thing import Thing, centroid, dot, heading, leftwards, offset, unit
 from graph_service.language.wording import condition_text, select_text
 

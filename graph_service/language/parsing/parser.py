@@ -8,15 +8,15 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from graph_service.language import comparing_forms, measuring_forms, selecting_forms
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, Context, NotUnderstood
 from graph_service.language.catalogue import attributes_of
-from graph_service.language.forms import Forms
-from graph_service.language.sentence import set_ids_aside, tidied, words_of
+from graph_service.language.parsing import comparing_forms, measuring_forms, selecting_forms
+from graph_service.language.parsing.forms import Forms
+from graph_service.language.parsing.sentence import set_ids_aside, tidied, words_of
+from graph_service.language.parsing.times import read_time, zone_named
+from graph_service.language.parsing.tokens import Tagger
 from graph_service.language.surroundings import Surroundings
-from graph_service.language.times import read_time, zone_named
-from graph_service.language.tokens import Tagger
 from graph_service.language.units import SPELLINGS, require_fitting
 from graph_service.scene.clock import to_datetime, wall_clock_us
 

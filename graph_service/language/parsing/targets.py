@@ -6,9 +6,9 @@ from pydantic import TypeAdapter
 
 from graph_service.language import plan as p
 from graph_service.language.answer import NotUnderstood
-from graph_service.language.inquiry import SPEAKER
-from graph_service.language.phrases import Either, Item, Pending, Phrase, kind_at
-from graph_service.language.tokens import Tagger
+from graph_service.language.parsing.phrases import Either, Item, Pending, Phrase, kind_at
+from graph_service.language.parsing.tokens import Tagger
+from graph_service.language.running.inquiry import SPEAKER
 from graph_service.scene.vocabulary import term_of
 
 _CONDITION: TypeAdapter[p.Condition] = TypeAdapter(p.Condition)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from graph_service.language.inquiry import Inquiry
+from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import XY, Thing, backwards, centroid, dot, heading, offset, unit
 
 ROOM_REACH_M = 6.0

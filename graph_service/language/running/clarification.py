@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Iterator
 
-from graph_service.language import records
 from graph_service.language.answer import CannotTell, Clarification, Context
 from graph_service.language.colours import COLOUR_ATTRIBUTES, colour_name
-from graph_service.language.inquiry import Inquiry
-from graph_service.language.parser import parse
+from graph_service.language.parsing.parser import parse
 from graph_service.language.plan import Find, Select
-from graph_service.language.quantities import number_of
-from graph_service.language.ranking import Odds, Ranker
+from graph_service.language.running import records
+from graph_service.language.running.inquiry import Inquiry
+from graph_service.language.running.quantities import number_of
+from graph_service.language.running.ranking import Odds, Ranker
 from graph_service.language.thing import Thing
 
 _MOST_TOLD_APART = 12

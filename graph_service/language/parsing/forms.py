@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from graph_service.language import plan as p
 from graph_service.language.answer import NotUnderstood
-from graph_service.language.descriptions import Description, describe
-from graph_service.language.tokens import Tagger
+from graph_service.language.parsing.descriptions import Description, describe
+from graph_service.language.parsing.tokens import Tagger
 
 Found = re.Match[str]
 Reader = Callable[["Forms", Found], p.Question | None]

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from graph_service.language import plan as p
-from graph_service.language import records, trails
 from graph_service.language.answer import CannotTell
-from graph_service.language.inquiry import Inquiry
-from graph_service.language.predicates import NEAR_M, NEXT_TO_M
-from graph_service.language.quantities import MOVING_M_PER_S
+from graph_service.language.running import records, trails
+from graph_service.language.running.inquiry import Inquiry
+from graph_service.language.running.predicates import NEAR_M, NEXT_TO_M
+from graph_service.language.running.quantities import MOVING_M_PER_S
 from graph_service.language.surroundings import TooMany
 from graph_service.language.thing import Thing
 from graph_service.language.wording import condition_text, time_text

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from graph_service.language.catalogue import Catalogue
+from graph_service.language.parsing.tokens import Token
 from graph_service.language.plan import Condition
-from graph_service.language.tokens import Token
 from graph_service.scene.vocabulary import term_of
 
 _HEADS = ("label", "id", "one", "thing", "who", "zone", "room", "me")

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from graph_service.language.page_words import Meant
+from graph_service.language.parsing.page_words import Meant
+from graph_service.language.parsing.sentence import set_ids_aside, tidied, words_of
+from graph_service.language.parsing.tokens import Tagger, Token
 from graph_service.language.plan import Unit
-from graph_service.language.sentence import set_ids_aside, tidied, words_of
 from graph_service.language.surroundings import Surroundings
-from graph_service.language.tokens import Tagger, Token
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from graph_service.language import page_words
-from graph_service.language.lexicon import ID_MARK, KNOWN_WORDS, NUMBERS, ORDINALS
+from graph_service.language.parsing import page_words
+from graph_service.language.parsing.lexicon import ID_MARK, KNOWN_WORDS, NUMBERS, ORDINALS
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.units import SPELLINGS
 from graph_service.scene.vocabulary import term_of

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from graph_service.language.catalogue import Catalogue
 from graph_service.language.colours import COLOUR_ATTRIBUTES
-from graph_service.language.lexicon import ATTRIBUTE_WORDS, ID_MARK, KNOWN_WORDS, OPPOSITES, PHRASES, Kind
-from graph_service.language.page_words import Meant
-from graph_service.language.sentence import respelled, words_of
+from graph_service.language.parsing.lexicon import ATTRIBUTE_WORDS, ID_MARK, KNOWN_WORDS, OPPOSITES, PHRASES, Kind
+from graph_service.language.parsing.page_words import Meant
+from graph_service.language.parsing.sentence import respelled, words_of
 from graph_service.language.units import SPELLINGS, unit_of
 from graph_service.scene.vocabulary import term_of
 from perception.observation import AttributeValue

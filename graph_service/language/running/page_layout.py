@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell
-from graph_service.language.inquiry import Inquiry
-from graph_service.language.page_words import hints_of, names_of, plain
+from graph_service.language.parsing.page_words import hints_of, names_of, plain
+from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import XY, Thing, dot
 from graph_service.language.wording import some
 

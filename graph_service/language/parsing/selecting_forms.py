@@ -4,8 +4,8 @@ import re
 
 from graph_service.language import plan as p
 from graph_service.language.answer import NotUnderstood
-from graph_service.language.forms import ASKS, IS, Forms, Found, as_presence, form, several
-from graph_service.language.sentence import tidied, words_of
+from graph_service.language.parsing.forms import ASKS, IS, Forms, Found, as_presence, form, several
+from graph_service.language.parsing.sentence import tidied, words_of
 
 _COMPARISONS: dict[str, p.Comparison] = {"more than": "more", "over": "more", "fewer than": "less", "less than": "less",
                 "under": "less", "at least": "at_least", "at most": "at_most", "exactly": "is", "": "is"}  # fmt: skip

@@ -5,7 +5,7 @@ from typing import Any
 
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, NotUnderstood
-from graph_service.language.forms import ASKS, IS, Forms, Found, as_presence, form, several
+from graph_service.language.parsing.forms import ASKS, IS, Forms, Found, as_presence, form, several
 from graph_service.language.rulebook import rules_about
 from graph_service.language.units import SPELLINGS
 

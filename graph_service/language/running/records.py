@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell
-from graph_service.language.inquiry import Inquiry
+from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import Thing
 from graph_service.language.wording import time_text
 from graph_service.safety import incidents, visits, zones

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from graph_service.language.answer import NotUnderstood
 from graph_service.language.catalogue import Catalogue
-from graph_service.language.lexicon import ID_MARK, KNOWN_WORDS, ORDINALS, PHRASES, Kind
+from graph_service.language.parsing.lexicon import ID_MARK, KNOWN_WORDS, ORDINALS, PHRASES, Kind
 from graph_service.language.thing import Thing
 from graph_service.language.units import SPELLINGS
 

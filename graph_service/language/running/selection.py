@@ -5,13 +5,14 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from graph_service.language import colours, page_layout, recollection, records, relations, trails, viewpoints
+from graph_service.language import colours
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell, NotUnderstood
-from graph_service.language.inquiry import SPEAKER, Ambiguous, Inquiry
 from graph_service.language.labels import Match
-from graph_service.language.predicates import NEAR_M, NEXT_TO_M, overhang
-from graph_service.language.quantities import number_of, quantity_of
+from graph_service.language.running import page_layout, recollection, records, relations, trails, viewpoints
+from graph_service.language.running.inquiry import SPEAKER, Ambiguous, Inquiry
+from graph_service.language.running.predicates import NEAR_M, NEXT_TO_M, overhang
+from graph_service.language.running.quantities import number_of, quantity_of
 from graph_service.language.surroundings import TooMany
 from graph_service.language.thing import Thing, dot, leftwards, unit
 from graph_service.language.units import require_fitting

@@ -1,0 +1,1 @@
+"""Words to a plan. `parser.parse` is the way in."""

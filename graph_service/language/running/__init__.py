@@ -1,0 +1,1 @@
+"""A plan to a result, on one world. `execution` is the way in."""
