@@ -1,4 +1,9 @@
-"""`World`: the Python API, and the one way in for the CLI and GraphQL."""
+"""`World`: the Python API, and the one way in for the CLI and GraphQL.
+
+Methods import what they alone need, so that a command that reads does not wait for the code that writes.
+"""
+
+from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -12,31 +17,17 @@ from graph_service.database.connection import Database
 from graph_service.database.read_only import Rows
 from graph_service.errors import BadInput, Unavailable, as_bad_input
 from graph_service.safety.check import Check, check, check_afresh
-from graph_service.safety.crossings import Crossing, crossings
-from graph_service.safety.events import Event, events_after, last_event_number
-from graph_service.safety.incidents import Incident, acknowledge, list_incidents
-from graph_service.safety.monitor import Monitor
-from graph_service.safety.rooms import add_rooms
-from graph_service.safety.rules import Added, Rule, add_rules, list_rules, read_pack, remove_rule
-from graph_service.safety.silence import announce_silences, stop_expecting
-from graph_service.safety.visits import Visit, visits
-from graph_service.safety.zones import Member, Zone, add_zones, list_zones, members, remove_zone
-from graph_service.scene import corrections, history, live, loading, retention, worlds
-from graph_service.scene.actions import Action, Destination, act, list_actions
+from graph_service.scene import history, worlds
 from graph_service.scene.clock import DAWN_US, FOREVER_US, Time, stated_us, to_us
 from graph_service.scene.diff import SMALLEST_MOVE_M, Diff, diff
 from graph_service.scene.editor import Editor
 from graph_service.scene.entity import Entity
 from graph_service.scene.scene import Neighbour, Scene
-from graph_service.scene.sessions import Session, list_sessions
-from graph_service.scene.undo import undo
 from graph_service.scene.unit import LengthUnit
 from graph_service.scene.vocabulary import term_of
 from graph_service.scene.world_record import read_world
-from perception.formats.reading import FormatOptions
 from perception.observation import MAX_SIZE_M
 from perception.quantities import parse_duration
-from perception.rows import parse_rows
 from perception.source import Source
 
 if TYPE_CHECKING:
@@ -52,9 +43,19 @@ if TYPE_CHECKING:
     from graph_service.reasoning.budget import Budget
     from graph_service.reasoning.journal import StoredAnswer
     from graph_service.reports.writing import Summary
+    from graph_service.safety.crossings import Crossing
+    from graph_service.safety.events import Event
+    from graph_service.safety.incidents import Incident
+    from graph_service.safety.rules import Added, Rule
+    from graph_service.safety.visits import Visit
+    from graph_service.safety.zones import Member, Zone
+    from graph_service.scene import live, loading
+    from graph_service.scene.actions import Action
     from graph_service.scene.pages import Attempt, Measured
     from graph_service.scene.perceiving import Perceived
+    from graph_service.scene.sessions import Session
     from graph_service.tasks.proposals import Proposals
+    from perception.formats.reading import FormatOptions
     from perception.streams import Delivery
     from perception.vision.replies import Model
 
@@ -90,6 +91,8 @@ class World:
 
     @property
     def _editor(self) -> Editor:
+        from graph_service.safety.monitor import Monitor
+
         return Editor(self.database, Monitor())
 
     @staticmethod
@@ -98,7 +101,7 @@ class World:
     ) -> list[worlds.WorldSummary]:
         return worlds.list_worlds(database or default_database(), after=after, limit=limit)
 
-    def at(self, time: Time | None, timezone: str | None = None) -> "World":
+    def at(self, time: Time | None, timezone: str | None = None) -> World:
         then = World(self.name, self._database)
         then._at_us = None if time is None else to_us(time, timezone)
         return then
@@ -145,16 +148,20 @@ class World:
 
     def add_rules(self, rules: Sequence[Mapping[str, Any]] | File, *, since: Time | None = None) -> Added:
         """A rule with a known name becomes its next version. New rules are run over the history from `since` on."""
+        from graph_service.safety.rules import add_rules
+
         since_us = None if since is None else stated_us(since)
         return add_rules(
             self._editor, self.name, *arguments.document_of(rules, "rules"), since_us=since_us, is_pack=False
         )
 
     def add_pack(self, name: str, *, since: Time | None = None) -> Added:
+        from graph_service.safety.rules import add_rules, read_pack
+
         since_us = None if since is None else stated_us(since)
         return add_rules(self._editor, self.name, read_pack(name), name, since_us=since_us, is_pack=True)
 
-    def propose_rules(self, text: str = "", *, files: Sequence[File] = ()) -> "Proposals":
+    def propose_rules(self, text: str = "", *, files: Sequence[File] = ()) -> Proposals:
         """Turns rules stated in words, or in PDF and text files, into YAML that fits this world. Adds nothing."""
         from graph_service.reasoning.consultation import Consultation
         from graph_service.tasks.documents import documents_of
@@ -164,25 +171,36 @@ class World:
         return propose_rules(self.scene, documents, Consultation(self.database.settings))
 
     def rules(self, *, every_version: bool = False) -> list[Rule]:
+        from graph_service.safety.rules import list_rules
+
         return list_rules(self.scene, every_version=every_version)
 
     def remove_rule(self, name: str) -> None:
+        from graph_service.safety.rules import remove_rule
+
         remove_rule(self._editor, self.name, name)
 
     def add_zones(self, zones: Sequence[Mapping[str, Any]] | Mapping[str, Any] | File) -> list[Zone]:
         from graph_service.safety.zone_files import parse_zones
+        from graph_service.safety.zones import add_zones
 
         parsed = parse_zones(*arguments.document_of(zones, "zones"))
         add_zones(self._editor, self.name, parsed)
         return parsed
 
     def zones(self) -> list[Zone]:
+        from graph_service.safety.zones import list_zones
+
         return list_zones(self.scene)
 
     def remove_zone(self, name: str) -> None:
+        from graph_service.safety.zones import remove_zone
+
         remove_zone(self._editor, self.name, name)
 
     def in_zone(self, zone: str, label: str | None = None) -> list[Member]:
+        from graph_service.safety.zones import members
+
         return members(self.scene, zone, label)
 
     def incidents(
@@ -195,29 +213,41 @@ class World:
         every_version: bool = False,
     ) -> list[Incident]:
         """Those that overlap the period, by start. By default, of the rules as they now stand."""
+        from graph_service.safety.incidents import list_incidents
+
         start_us, end_us = (None if time is None else to_us(time) for time in (start, end))
         return list_incidents(
             self.scene, rule=rule, entity=entity, start_us=start_us, end_us=end_us, every_version=every_version
         )
 
     def acknowledge(self, incident: int, note: str | None = None) -> Incident:
+        from graph_service.safety.incidents import acknowledge
+
         return acknowledge(self._editor, self.name, incident, note)
 
     def stop_expecting(self, source_or_id: str) -> None:
         """Says that a silent live source or tagged entity is off duty, so that it no longer makes rules unknown."""
+        from graph_service.safety.silence import stop_expecting
+
         stop_expecting(self._editor, self.name, source_or_id)
 
     def events(self, after: int = 0, limit: int = 1000) -> list[Event]:
+        from graph_service.safety.events import events_after
+
         found = events_after(self.database, self.name, after, max(limit, 0))
         if not found:
             self.scene.record()
         return found
 
     def last_event_number(self) -> int:
+        from graph_service.safety.events import last_event_number
+
         return last_event_number(self.database, self.name)
 
     def announce_silences(self) -> None:
         """Writes an event for each source or tag that has fallen silent or come back."""
+        from graph_service.safety.silence import announce_silences
+
         announce_silences(self._editor, self.name)
 
     def visits(
@@ -229,6 +259,8 @@ class World:
         label: str | None = None,
         entity: str | None = None,
     ) -> list[Visit]:
+        from graph_service.safety.visits import visits
+
         start_us, end_us = arguments.period_of(start, end)
         return visits(self.scene, zone, label=label, entity=entity, start_us=start_us, end_us=end_us)
 
@@ -241,12 +273,14 @@ class World:
         label: str | None = None,
         entity: str | None = None,
     ) -> list[Crossing]:
+        from graph_service.safety.crossings import crossings
+
         start_us, end_us = arguments.period_of(start, end)
         return crossings(self.scene, line, label=label, entity=entity, start_us=start_us, end_us=end_us)
 
     def report(
         self, file: File, start: Time | None = None, end: Time | None = None, *, timezone: str | None = None
-    ) -> "Summary":
+    ) -> Summary:
         """Writes the near-miss report as .html or .csv: by default, of the 7 days up to the world's newest time."""
         from graph_service.reports.writing import write_report
 
@@ -263,7 +297,7 @@ class World:
 
         write_plot(self.scene, Path(file), window)
 
-    def dataframe(self, method: str = "entities", /, *arguments: Any, **options: Any) -> "DataFrame":
+    def dataframe(self, method: str = "entities", /, *arguments: Any, **options: Any) -> DataFrame:
         """What another method returns, such as `dataframe("near", "exit-1", 3)` or `dataframe("incidents")`."""
         from graph_service.views.dataframes import dataframe_of
 
@@ -279,22 +313,22 @@ class World:
 
     def ask(
         self,
-        question: "str | Plan",
+        question: str | Plan,
         *,
         options: Sequence[str] = (),
-        speaker: "Speaker | None" = None,
+        speaker: Speaker | None = None,
         asker: str | None = None,
         timezone: str | None = None,
         replies: Sequence[str] = (),
-        budget: "Budget | None" = None,
-        on_step: "Callable[[Step], object] | None" = None,
+        budget: Budget | None = None,
+        on_step: Callable[[Step], object] | None = None,
         cancelled: threading.Event | None = None,
-        tier: "Tier | None" = None,
+        tier: Tier | None = None,
         agent: bool = False,
         store: bool = True,
         attachments: Sequence[File] = (),
         output_format: str | None = None,
-    ) -> "Answer":
+    ) -> Answer:
         """Where it cannot be told, the answer is None and the evidence says why. With a `tier`, it answers alone.
 
         Attached observations and pictures are asked about by themselves, and never enter this world. With an
@@ -319,13 +353,13 @@ class World:
         asked = question if isinstance(question, str) else question.model_dump_json()
         return journal.store(self.database, self.scene, asked, answer, consultation) if store else answer
 
-    def answers(self, *, entity: str | None = None, before: str | None = None, limit: int = 20) -> "list[StoredAnswer]":
+    def answers(self, *, entity: str | None = None, before: str | None = None, limit: int = 20) -> list[StoredAnswer]:
         """Newest first. `before` is an answer's id."""
         from graph_service.reasoning.journal import list_answers
 
         return list_answers(self.database, self.scene, entity=entity, before=before, limit=limit)
 
-    def answer(self, id: str) -> "StoredAnswer":
+    def answer(self, id: str) -> StoredAnswer:
         from graph_service.reasoning.journal import read_answer
 
         return read_answer(self.database, self.scene, id)
@@ -340,18 +374,18 @@ class World:
         self,
         description: str,
         *,
-        speaker: "Speaker | None" = None,
+        speaker: Speaker | None = None,
         asker: str | None = None,
         timezone: str | None = None,
         replies: Sequence[str] = (),
-    ) -> "Answer":
+    ) -> Answer:
         """The id of the thing described. `evidence.candidates` ranks all that may be meant."""
         from graph_service.language.answer import Context
         from graph_service.language.computing import compute
 
         return compute(self.scene, description, Context((), speaker, asker, timezone, tuple(replies)), describing=True)
 
-    def fact_sheet(self, question: str = "", *, max_tokens: int = 1000) -> "FactSheet":
+    def fact_sheet(self, question: str = "", *, max_tokens: int = 1000) -> FactSheet:
         from graph_service.language.fact_sheet import fact_sheet
 
         return fact_sheet(self.scene, question, max_tokens)
@@ -371,6 +405,9 @@ class World:
         **formats: Unpack[FormatOptions],
     ) -> loading.Loaded:
         """Rows with no `world` go into this one. Nothing is written unless every row of every file is good."""
+        from graph_service.safety.rooms import add_rooms
+        from graph_service.scene import loading
+
         with as_bad_input():
             layout = arguments.source_of(source, timezone)
             since_us = None if since is None else stated_us(since, layout.timezone)
@@ -385,8 +422,8 @@ class World:
         detector: str | None = None, least_score: float | None = None, masks: bool = True,
         depth_model: str | None = None, describe: bool = True, time: Time | None = None, timezone: str | None = None,
         every: str = "0.5 s", most_frames: int | None = None, preview: File | None = None,
-        only_these_files: bool = False, budget: "Budget | None" = None, stop: threading.Event | None = None,
-    ) -> "Perceived":  # fmt: skip
+        only_these_files: bool = False, budget: Budget | None = None, stop: threading.Event | None = None,
+    ) -> Perceived:  # fmt: skip
         """Images, videos, folders of them, or a stream, which runs until `stop` is set.
 
         `only_these_files` is for another's input: no folder, stream or file that the camera file names is opened.
@@ -405,14 +442,14 @@ class World:
             options=options, model=self._describer(budget) if describe else None, stop=stop,
         )  # fmt: skip
 
-    def perceive_text(self, text: str, *, describe: bool = True) -> "Perceived":
+    def perceive_text(self, text: str, *, describe: bool = True) -> Perceived:
         """A layout from words, such as "A pallet is 2 m east of exit-1". With `describe`, a model may reword them."""
         from graph_service.scene.narrating import narrate
 
         model = self._describer(None) if describe else None
         return narrate(self.scene, text, model, lambda table: self.load(table, align=False))
 
-    def _describer(self, budget: "Budget | None") -> "Model | None":
+    def _describer(self, budget: Budget | None) -> Model | None:
         from graph_service.reasoning.budget import Budget
         from graph_service.reasoning.consultation import Consultation
 
@@ -430,6 +467,9 @@ class World:
         coverage: Mapping[str, Any] | None = None,
     ) -> live.Observed:
         """Live rows, stamped on arrival where they have no time. They are committed when this returns."""
+        from graph_service.scene import live
+        from perception.rows import parse_rows
+
         if isinstance(rows, Sequence) and len(rows) > live.MAX_LIVE_ROWS:
             raise BadInput(f"One call takes at most {live.MAX_LIVE_ROWS:,} rows. Send fewer, or load a file.")
         with as_bad_input():
@@ -442,7 +482,7 @@ class World:
 
     def follow_lines(
         self, lines: IO[bytes], *, source: SourceLike | None = None, timezone: str | None = None, run: str | None = None
-    ) -> Iterator["Delivery"]:
+    ) -> Iterator[Delivery]:
         """Writes JSON Lines as they come, and yields each delivery once it is committed."""
         from perception.streams import json_lines
 
@@ -458,8 +498,9 @@ class World:
         source: SourceLike | None = None,
         timezone: str | None = None,
         run: str | None = None,
-    ) -> Iterator["Delivery"]:
+    ) -> Iterator[Delivery]:
         """As `follow_lines`. The broker is told of a message only once it is committed."""
+        from graph_service.scene import live
         from perception.streams import mqtt
 
         try:
@@ -470,9 +511,9 @@ class World:
         except ConnectionError as error:
             raise Unavailable(str(error)) from error
 
-    def _follow(
-        self, deliveries: Iterable["Delivery"], source: Source, name: str, run: str | None
-    ) -> Iterator["Delivery"]:
+    def _follow(self, deliveries: Iterable[Delivery], source: Source, name: str, run: str | None) -> Iterator[Delivery]:
+        from graph_service.scene import live
+
         feed = live.Feed("stream", source.name or name, source, arguments.coverage_of(source, False, None), run)
         return live.follow(self._editor, self.name, deliveries, feed)
 
@@ -481,19 +522,19 @@ class World:
 
     # Web pages
 
-    def measure(self, url: str, **options: Any) -> "Measured":
+    def measure(self, url: str, **options: Any) -> Measured:
         """Writes a page's visible elements, in CSS pixels. The options are those of `TabOptions`."""
         with self.open_page(url, **options) as page:
             return page.measure()
 
-    def open_page(self, url: str, **options: Any) -> "AbstractContextManager[Page]":
+    def open_page(self, url: str, **options: Any) -> AbstractContextManager[Page]:
         """In a fresh browser, to measure, click and drag. Never give it an address that a remote caller chose."""
         from graph_service.reasoning.browsing import open_page
         from perception.pages.tab import TabOptions
 
         return open_page(self._editor, self.name, url, TabOptions(**options))
 
-    def attempts(self, *, limit: int = 20) -> "list[Attempt]":
+    def attempts(self, *, limit: int = 20) -> list[Attempt]:
         """A page's clicks and drags, newest first, each with its deviation and screenshot."""
         from graph_service.scene.pages import list_attempts
 
@@ -502,6 +543,8 @@ class World:
     # History
 
     def sessions(self, entity: str | None = None) -> list[Session]:
+        from graph_service.scene.sessions import list_sessions
+
         return list_sessions(self.database, self.name, entity)
 
     def trajectory(
@@ -517,27 +560,33 @@ class World:
         return diff(self.database, self.name, to_us(start), to_us(end), smallest_move_m)
 
     def undo(self, session: int) -> None:
+        from graph_service.scene.undo import undo
+
         undo(self._editor, self.name, session)
 
     def retain(self, duration: str | None) -> None:
         """Keeps history for that long before the world's newest time, such as "30 days"; None keeps it all."""
+        from graph_service.scene import retention
+
         with as_bad_input():
             seconds = None if duration is None else parse_duration(duration)
         retention.set_retention(self._editor, self.name, seconds)
 
     def forget(self, id: str) -> None:
+        from graph_service.scene import corrections
+
         corrections.forget(self._editor, self.name, id)
 
     def delete(self) -> None:
         worlds.delete_world(self._editor, self.name)
 
-    def backup(self, file: File) -> "Contents":
+    def backup(self, file: File) -> Contents:
         """Writers to this world wait until it is done."""
         from graph_service.backup.saving import back_up
 
         return back_up(self.database, self.name, Path(file))
 
-    def restore(self, file: File) -> "Contents":
+    def restore(self, file: File) -> Contents:
         """Makes this world, which must not exist, from a backup of a world of any name."""
         from graph_service.backup.restoring import restore
 
@@ -546,9 +595,13 @@ class World:
     # Corrections
 
     def relabel(self, id: str, label: str) -> None:
+        from graph_service.scene import corrections
+
         corrections.relabel(self._editor, self.name, id, arguments.name_of(label, "label"))
 
     def merge(self, kept: str, other: str) -> None:
+        from graph_service.scene import corrections
+
         corrections.merge(self._editor, self.name, kept, other)
 
     def split(
@@ -560,6 +613,8 @@ class World:
         since: Time | None = None,
         new_id: str | None = None,
     ) -> str:
+        from graph_service.scene import corrections
+
         since_us = None if since is None else to_us(since)
         chosen = None if new_id is None else arguments.name_of(new_id, "id")
         return corrections.split(self._editor, self.name, id, chosen, session=session, track=track, since_us=since_us)
@@ -573,6 +628,8 @@ class World:
         size: Sequence[float] | None = None,
         offset: Sequence[float] = (0, 0, 0),
     ) -> None:
+        from graph_service.scene import corrections
+
         body = None if size is None else arguments.vector_of(size, "size", least=0)
         corrections.bind_tag(
             self._editor, self.name, arguments.name_of(tag, "tag"), arguments.name_of(entity, "id"),
@@ -580,11 +637,15 @@ class World:
         )  # fmt: skip
 
     def unbind_tag(self, tag: str) -> None:
+        from graph_service.scene import corrections
+
         corrections.unbind_tag(self._editor, self.name, tag)
 
     # Actions
 
     def pick(self, id: str, *, by: str | None = None, time: Time | None = None) -> Action:
+        from graph_service.scene.actions import act
+
         return act(self._editor, self.name, "pick", id, None, by, stated_us(time))
 
     def place(
@@ -598,6 +659,8 @@ class World:
         by: str | None = None,
         time: Time | None = None,
     ) -> Action:
+        from graph_service.scene.actions import Destination, act
+
         return act(self._editor, self.name, "place", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
 
     def move(
@@ -611,12 +674,16 @@ class World:
         by: str | None = None,
         time: Time | None = None,
     ) -> Action:
+        from graph_service.scene.actions import Destination, act
+
         return act(self._editor, self.name, "move", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
 
     def actions(
         self, *, id: str | None = None, label: str | None = None, by: str | None = None, limit: int = 100
     ) -> list[Action]:
         """Newest first, so `actions(label="mug", by="me", limit=1)` is the mug I used last."""
+        from graph_service.scene.actions import list_actions
+
         term = None if label is None else term_of(label)
         return list_actions(
             self.database, self.name, entity_id=id, term=term, by=by, until_us=self._at_us, limit=max(limit, 0)

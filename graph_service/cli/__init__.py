@@ -83,6 +83,8 @@ def main() -> NoReturn:
     except Exception:
         traceback.print_exc()
         sys.exit(FAILURE)
+    finally:
+        gc.freeze()  # or Python would search every object for cycles on its way out
     sys.exit(0)
 
 

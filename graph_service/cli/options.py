@@ -33,20 +33,23 @@ def on_world(command: Command) -> Command:
     @json_option
     @wraps(command)
     def run(world: str, **options: Any) -> Any:
+        import_the_driver(writes=True)
         return command(_world(world), **options)
 
     return run
 
 
 def on_world_at(command: Command) -> Command:
-    """As `on_world`, with --at."""
+    """As `on_world`, with --at, for a command that reads."""
 
     @click.option("--at", metavar="TIME", help="Read the world as it was then: ISO 8601 or Unix seconds.")
     @timezone_option
-    @on_world
+    @_world_option
+    @json_option
     @wraps(command)
-    def run(world: "World", at: str | None, timezone: str | None, **options: Any) -> Any:
-        return command(world.at(at, timezone), **options)
+    def run(world: str, at: str | None, timezone: str | None, **options: Any) -> Any:
+        import_the_driver(writes=bool(options.get("attachments")))
+        return command(_world(world).at(at, timezone), **options)
 
     return run
 
@@ -69,9 +72,13 @@ def length_in(world: "World", text: str) -> float:
         return unit.length_in(world.unit, text)
 
 
-def _import_the_driver() -> None:
-    """Left to itself it imports pandas and pyarrow, which takes longer than all the rest of a command."""
-    hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
+def import_the_driver(*, writes: bool = False) -> None:
+    """Left to itself it imports numpy, pandas and pyarrow, which takes longer than all the rest of a command.
+
+    It can send the values of a library only if it has imported it, and writers compute with numpy.
+    """
+    unwanted = ("pandas", "pyarrow") if writes else ("numpy", "pandas", "pyarrow")
+    hidden = [name for name in unwanted if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         import_module("neo4j")
@@ -81,7 +88,6 @@ def _import_the_driver() -> None:
 
 
 def _world(name: str) -> "World":
-    _import_the_driver()
     from graph_service.world import World
 
     return World(name)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
+from unicodedata import combining, east_asian_width
 
 import click
 import orjson
@@ -19,10 +20,18 @@ def print_json(value: object) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, if_empty: str) -> None:
-    from tabulate import tabulate
-
-    cells = [[_cell(value) for value in row] for row in rows]
-    click.echo(tabulate(cells, list(map(printable, headers)), disable_numparse=True) if cells else if_empty)
+    # By hand, since importing tabulate takes a tenth of a command's time.
+    cells = [[_cell(value).strip() for value in row] for row in rows]
+    if not cells:
+        click.echo(if_empty)
+        return
+    titles = list(map(printable, headers))
+    widths = [max(_width(title) + 2, *map(_width, column)) for title, *column in zip(titles, *cells, strict=True)]
+    lines = (
+        "  ".join(text + " " * (width - _width(text)) for text, width in zip(row, widths, strict=True)).rstrip()
+        for row in (titles, ["-" * width for width in widths], *cells)
+    )
+    click.echo("\n".join(lines))
 
 
 def say(message: str) -> None:
@@ -63,6 +72,13 @@ def _cell(value: object) -> str:
     if isinstance(value, dict):
         return printable(as_json(value).decode())
     return "" if value is None else printable(str(value))
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(each) else 2 if east_asian_width(each) in "WF" else 1 for each in text)
 
 
 def _plain(value: Any) -> object:

@@ -8,7 +8,7 @@ import click
 import orjson
 
 from graph_service.cli import output
-from graph_service.cli.options import FILE, json_option
+from graph_service.cli.options import FILE, import_the_driver, json_option
 from graph_service.database.embedded import Address, EmbeddedServer, build_plugin
 from graph_service.errors import BadInput
 from graph_service.settings import Settings
@@ -51,11 +51,13 @@ def stop(as_json: bool) -> None:
 @json_option
 def cypher(query: str, parameters: tuple[str, ...], world: str | None, write: bool, as_json: bool) -> None:
     """Run a Cypher query."""
+    import_the_driver()
+    from graph_service.database.connection import Database
     from graph_service.database.plain_values import plain
-    from graph_service.world import default_database
 
     values = {"world": world or "default"} | dict(map(_parameter, parameters))
-    rows = [plain(dict(row)) for row in default_database().run_own_cypher(query, values, may_write=write)]
+    with Database() as database:
+        rows = [plain(dict(row)) for row in database.run_own_cypher(query, values, may_write=write)]
     if as_json:
         output.print_json(rows)
     else:
@@ -112,6 +114,7 @@ def plugin(file: Path) -> None:
 
 
 def _started(settings: Settings) -> dict[str, Any]:
+    import_the_driver()
     from graph_service.database.connection import Database
 
     Database(settings).close()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from graph_service.cli import output
-from graph_service.cli.options import json_option, label_option, length_in, on_world, on_world_at
+from graph_service.cli.options import import_the_driver, json_option, label_option, length_in, on_world, on_world_at
 from graph_service.spreadsheet import write_csv
 
 if TYPE_CHECKING:
@@ -98,6 +98,7 @@ def export(world: "World", jsonl: bool, as_json: bool) -> None:
 @json_option
 def worlds(as_json: bool) -> None:
     """List the worlds."""
+    import_the_driver()
     from graph_service.world import World
 
     listed = World.all()
