@@ -30,6 +30,15 @@ class NotFound(BadInput):
 class Forbidden(BadInput):
     """The caller's token does not allow it."""
 
+    @classmethod
+    def of_world(cls, world: str, allowed: Iterable[str]) -> "Forbidden":
+        """The same whether or not the world exists."""
+        return cls(f'This token is not for the world "{world}". It is for {_quoted(list(allowed), ", ")}.')
+
+    @classmethod
+    def of_every_world(cls, what: str, allowed: Iterable[str]) -> "Forbidden":
+        return cls(f"{what} needs a token for every world. This one is for {_quoted(list(allowed), ', ')}.")
+
 
 class Unavailable(GroundgraphError):
     """Neo4j, a download or a model failed. The same call may succeed later."""

@@ -13,7 +13,10 @@ CALL (home, ids, asked_us) {
   RETURN 'The argument ' + key + ' must be 0 or more.' AS problem, false AS not_found
   UNION ALL
   WITH $world AS name WHERE home IS NULL AND name IS NOT NULL
-  WITH name, COLLECT { MATCH (known:World) WHERE known.name IS NOT NULL RETURN known.name LIMIT 20000 } AS names
+  WITH name, COLLECT {
+    MATCH (known:World) WHERE known.name IS NOT NULL AND coalesce(known.name IN $arguments.among, true)
+    RETURN known.name LIMIT 20000
+  } AS names
   // include near_matches
   RETURN 'Unknown world "' + name + '".' + hint AS problem, true AS not_found
   UNION ALL

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+from graph_service.database.confined import ConfinedDatabase
 from graph_service.database.connection import Database
 from graph_service.errors import Forbidden
 from graph_service.world import World
@@ -26,15 +28,18 @@ class Caller:
         if writing:
             self.require_write()
         self.require_world(name)
-        return World(name, database)
+        return World(name, self.database(database))
+
+    def database(self, whole: Database) -> Database:
+        """One in which other worlds can be neither read, written, listed nor suggested."""
+        return whole if self.worlds is None else _confined(whole, tuple(self.worlds))
 
     def may_see(self, world: str) -> bool:
         return self.worlds is None or world in self.worlds
 
     def require_world(self, world: str) -> None:
-        """The error is the same whether or not the world exists."""
         if not self.may_see(world):
-            raise Forbidden(f'This token is not for the world "{world}". It is for: {", ".join(self.worlds or ())}.')
+            raise Forbidden.of_world(world, self.worlds or ())
 
     def require_write(self) -> None:
         if not self.may_write:
@@ -43,7 +48,7 @@ class Caller:
     def require_every_world(self, what: str) -> None:
         """For what belongs to no one world, or can reach any."""
         if self.worlds is not None:
-            raise Forbidden(f"{what} needs a token for every world. This one is for: {', '.join(self.worlds)}.")
+            raise Forbidden.of_every_world(what, self.worlds)
 
 
 OWNER = Caller("owner", may_write=True, worlds=None)
@@ -55,3 +60,12 @@ def caller_of(scope: Mapping[str, Any]) -> Caller:
     if not isinstance(caller, Caller):
         raise Forbidden("This needs a token. Send it as `Authorization: Bearer TOKEN`.")
     return caller
+
+
+def context_of(database: Database, caller: Caller = OWNER) -> dict[str, Any]:
+    """For a GraphQL operation."""
+    return {"database": caller.database(database), "caller": caller}
+
+
+# Kept, because what is cached of a world is cached for the database through which it was read.
+_confined = lru_cache(maxsize=256)(ConfinedDatabase)

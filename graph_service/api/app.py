@@ -17,7 +17,7 @@ from starlette.routing import Route, WebSocketRoute
 from strawberry.asgi import GraphQL
 
 from graph_service.api.a2a import server as a2a
-from graph_service.api.access import caller_of
+from graph_service.api.access import caller_of, context_of
 from graph_service.api.guard import Guard
 from graph_service.api.mcp import server as mcp
 from graph_service.api.schema import schema
@@ -34,7 +34,7 @@ class _GraphQL(GraphQL[Any, None]):
         self._database = database
 
     async def get_context(self, request: Any, response: object) -> Any:
-        return {"database": self._database, "caller": caller_of(request.scope)}
+        return context_of(self._database, caller_of(request.scope))
 
     async def parse_multipart(self, request: Any) -> dict[str, str]:
         try:

@@ -7,7 +7,9 @@ import strawberry
 from strawberry.scalars import JSON
 
 from graph_service.api import asking, history, safety
+from graph_service.api.access import Caller
 from graph_service.api.entities import EntityNode, EntityPage, LabelCount, Neighbour, Siblings
+from graph_service.api.roots import checks_worlds_itself
 from graph_service.api.scalars import MAX_PAGE, PAGE, page_of, page_size
 from graph_service.api.uploads import Upload, saved, with_plain_names
 from graph_service.api.viewing import Viewing
@@ -19,6 +21,8 @@ from graph_service.world import World
 
 
 def world_named(info: strawberry.Info, name: str) -> World:
+    caller: Caller = info.context["caller"]
+    caller.require_world(name)
     return World(name, info.context["database"])
 
 
@@ -203,12 +207,25 @@ class WorldNode(Viewing):
         return [Neighbour(distance=each.distance, entity=siblings.node(each.id, each.label)) for each in found]
 
 
+@strawberry.type(name="Caller", description="What the request's token allows.")
+class CallerNode:
+    may_write: bool
+    worlds: list[str] | None = strawberry.field(description="Null for every world.")
+
+
 @strawberry.type
 class Query:
+    @strawberry.field(graphql_type=CallerNode)
+    @checks_worlds_itself
+    def caller(self, info: strawberry.Info) -> Any:
+        return info.context["caller"]
+
     @strawberry.field(description="A world as it is, or as it was at a time.")
+    @checks_worlds_itself
     def world(self, info: strawberry.Info, name: str = "default", at: datetime | None = None) -> WorldNode:
         return WorldNode(world=world_named(info, name).at(at))
 
     @strawberry.field(graphql_type=list[history.WorldSummary], description="In order of name, following `after`.")
+    @checks_worlds_itself
     def worlds(self, info: strawberry.Info, first: int = MAX_PAGE, after: str | None = None) -> Any:
         return World.all(info.context["database"], after=after, limit=page_size(first))

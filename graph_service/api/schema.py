@@ -5,7 +5,7 @@ from typing import Any
 
 import strawberry
 from graphql import GraphQLError
-from strawberry.extensions import MaxAliasesLimiter, MaxTokensLimiter, ParserCache, ValidationCache
+from strawberry.extensions import ValidationCache
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext, ExecutionResult
@@ -13,13 +13,12 @@ from strawberry.types import ExecutionContext, ExecutionResult
 from graph_service.api import perceiving, runs
 from graph_service.api.mutations import Mutation
 from graph_service.api.queries import Query
+from graph_service.api.query_limits import QueryLimits
+from graph_service.api.roots import guarded
 from graph_service.api.scalars import DATE_TIME
 from graph_service.api.subscriptions import Subscription
 from graph_service.api.workers import in_worker
 from graph_service.errors import GroundgraphError
-
-MAX_ALIASES = 200
-MAX_TOKENS = 100_000
 
 
 class _Schema(strawberry.Schema):
@@ -37,14 +36,12 @@ class _Schema(strawberry.Schema):
 
 
 schema = _Schema(
-    merge_types("Query", (Query, runs.Query)),
-    merge_types("Mutation", (Mutation, perceiving.Mutation)),
-    Subscription,
+    guarded(merge_types("Query", (Query, runs.Query))),
+    guarded(merge_types("Mutation", (Mutation, perceiving.Mutation)), writes=True),
+    guarded(Subscription),
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
     extensions=[
-        lambda: MaxTokensLimiter(MAX_TOKENS),
-        lambda: MaxAliasesLimiter(MAX_ALIASES),
-        lambda: ParserCache(256),
+        QueryLimits,
         lambda: ValidationCache(256),
     ],
 )

@@ -33,6 +33,7 @@ COMMANDS_BY_MODULE = {
     "safety": ["check", "rules", "zones", "incidents", "acknowledge", "off-duty"],
     "server": ["start", "status", "stop", "cypher", "serve", "mcp", "schema", "plugin"],
     "space": ["count", "near", "nearest", "distance", "show", "export", "worlds", "delete"],
+    "tokens": ["tokens"],
     "viewing": ["plot", "browser"],
 }
 _MODULE_OF = {name: module for module, names in COMMANDS_BY_MODULE.items() for name in names}

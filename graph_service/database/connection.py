@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Protocol, TypeVar
 
 import neo4j
@@ -109,6 +109,13 @@ class Database:
             self._session(neo4j.READ_ACCESS, fetch_size=max(limit, 0) + 1) as session,
         ):
             return read_only.read(session, self.settings.neo4j_database, query, parameters, limit, seconds)
+
+    def require_world(self, name: str) -> None:
+        """Raises if the world is out of reach, as it can be of a `ConfinedDatabase`."""
+
+    def lending(self, name: str) -> AbstractContextManager[None]:
+        """Brings a world that was made for one task within reach."""
+        return nullcontext()
 
     def close(self) -> None:
         self.deferred.flush()

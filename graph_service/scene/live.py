@@ -70,6 +70,7 @@ def observe(editor: Editor, default_world: str, observations: Sequence[Observati
     stamped = [seen._replace(time_us=arrival_us) if seen.time_us is None else seen for seen in observations]
     by_world = _by_world(stamped, default_world) or {default_world: []}
     for name, rows in by_world.items():
+        editor.database.require_world(name)
         _check_addressing(name, rows)
     result = Observed(len(stamped))
     ids: dict[str, Iterator[str | None]] = {}

@@ -31,7 +31,7 @@ def list_worlds(queries: Queries, *, after: str | None = None, limit: int = 2**6
             name, entities, sessions, optional_datetime(clock_us), retention_us and retention_us / US_PER_S, unfinished
         )
         for name, entities, sessions, clock_us, retention_us, unfinished in queries.run(
-            "reads/worlds", after=after or "", limit=limit
+            "reads/worlds", after=after or "", among=None, limit=limit
         )
     ]
 

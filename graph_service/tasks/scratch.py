@@ -33,12 +33,13 @@ def scratch_world(editor: Editor, like: WorldRecord | None) -> Iterator["Scratch
     """Empty but for the labels that `like` was taught."""
     _remove_abandoned(editor)
     name = f"{PREFIX}{int(time.time())}-{uuid4().hex}"
-    try:
-        worlds.extend_vocabulary(editor, name, orjson.loads(like.own_vocabulary) if like else {}, "labels")
-        yield Scratch(editor, name)
-    finally:
-        with suppress(NotFound):
-            worlds.delete_world(editor, name)
+    with editor.database.lending(name):
+        try:
+            worlds.extend_vocabulary(editor, name, orjson.loads(like.own_vocabulary) if like else {}, "labels")
+            yield Scratch(editor, name)
+        finally:
+            with suppress(NotFound):
+                worlds.delete_world(editor, name)
 
 
 class Scratch:

@@ -55,3 +55,7 @@ CREATE INDEX patch_signature IF NOT EXISTS FOR (n:Patch) ON (n.signature);
 CREATE INDEX model_call_id IF NOT EXISTS FOR (n:ModelCall) ON (n.id);
 CREATE INDEX submission_id IF NOT EXISTS FOR (n:Submission) ON (n.id);
 CREATE INDEX submission_sha256 IF NOT EXISTS FOR (n:Submission) ON (n.sha256);
+
+// Who may call the service. docs/access.md describes them.
+CREATE CONSTRAINT token_name IF NOT EXISTS FOR (n:Token) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT token_sha256 IF NOT EXISTS FOR (n:Token) REQUIRE n.sha256 IS UNIQUE;

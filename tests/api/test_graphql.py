@@ -1,5 +1,6 @@
 import pytest
 
+from graph_service.api.access import context_of
 from graph_service.api.schema import schema
 from graph_service.resources import SCHEMA
 from tests.scene.rows import T0, box, point, present, xs
@@ -68,7 +69,7 @@ def test_a_list_costs_two_queries_however_long(world, database):
 
     world.observe([box(f"e{n}", n) for n in range(40)])
     query = 'query ($name: String!) { world(name: $name) { near(id: "e0", radius: 99) { entity { position { x } } } } }'
-    reply = schema.execute_sync(query, {"name": world.name}, {"database": (counting := Counting())})
+    reply = schema.execute_sync(query, {"name": world.name}, context_of(counting := Counting()))
     assert [each["entity"]["position"]["x"] for each in reply.data["world"]["near"]] == list(range(1, 40))
     assert counting.queries == 2
 

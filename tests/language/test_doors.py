@@ -2,6 +2,7 @@
 
 import json
 
+from graph_service.api.access import context_of
 from graph_service.api.schema import schema
 
 
@@ -52,7 +53,7 @@ def test_graphql_asks_resolves_and_gives_a_sheet(office):
         resolve(description: "the mug on the left", speaker: {x: 3, y: 6, facingDeg: -90}) {
             evidence { candidates { id } } }
         factSheet(question: "Where is the plant?", maxTokens: 200) } }"""
-    result = schema.execute_sync(query, {"name": office.name}, context_value={"database": office.database})
+    result = schema.execute_sync(query, {"name": office.name}, context_value=context_of(office.database))
     world = result.data["world"]
     assert world["ask"] == {"answer": 50, "confidence": 1, "tier": "computed", "tokens": 0, "unit": "cm"}
     assert world["resolve"]["evidence"]["candidates"] == [{"id": "m2"}, {"id": "m1"}]

@@ -15,6 +15,7 @@ import pytest
 from prov import model as prov
 
 from graph_service import BadInput, Competitions, Database, GroundgraphError, NotFound
+from graph_service.api.access import context_of
 from graph_service.api.schema import schema
 from graph_service.errors import Cancelled
 from graph_service.provenance import history
@@ -104,7 +105,7 @@ def test_graphql_answers_them_too(database, healed):
       run(id: $id) { status lineage { kind } findings { isLeak columns } submission { sha256 }
         attempts { id parent score foldScores started error { kind } patch { diff worked } } }
       leakyRuns { run } fixes(error: "statistics") { runs } runs(first: 1) { id } }"""
-    reply = asyncio.run(schema.execute(query, {"id": healed.result.run}, {"database": database}))
+    reply = asyncio.run(schema.execute(query, {"id": healed.result.run}, context_of(database)))
     assert reply.errors is None
     run, (broken, mended) = reply.data["run"], reply.data["run"]["attempts"]
     assert run["findings"] == [{"isLeak": True, "columns": ["refund"]}]

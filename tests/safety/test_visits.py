@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from graph_service import BadInput, NotFound
+from graph_service.api.access import context_of
 from graph_service.api.schema import schema
 
 START = 1_700_000_000
@@ -118,7 +119,7 @@ def test_the_commands_and_graphql_agree(site, groundgraph):
     query = """query ($name: String!) { world(name: $name) {
       visits(zone: "cage", entity: "crate") { id label zone entered left seconds ending }
       crossings(line: "gate") { id label line time direction } } }"""
-    answer = schema.execute_sync(query, {"name": site.name}, {"database": site.database})
+    answer = schema.execute_sync(query, {"name": site.name}, context_of(site.database))
     options = ("--world", site.name, "--json")
     assert answer.data["world"] == {
         "visits": json.loads(groundgraph("visits", "cage", "--entity", "crate", *options).stdout),

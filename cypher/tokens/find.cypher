@@ -1,0 +1,2 @@
+MATCH (token:Token {sha256: $sha256})
+// include token

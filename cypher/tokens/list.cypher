@@ -1,0 +1,3 @@
+MATCH (token:Token)
+// include token
+ORDER BY name

@@ -1,0 +1,3 @@
+MATCH (token:Token {name: $name})
+DELETE token
+RETURN count(*) AS revoked
