@@ -42,11 +42,7 @@ class QueryLimits(SchemaExtension):
     def on_parse(self) -> Iterator[None]:
         context = self.execution_context
         if context.query:
-            try:
-                context.graphql_document = parse_within_limits(context.schema._schema, context.query)
-            except GraphQLError as error:
-                context.pre_execution_errors = [error]
-                raise
+            context.graphql_document = parse_within_limits(context.schema._schema, context.query)
         yield
 
 

@@ -1,19 +1,22 @@
 """The GraphQL schema, and how its operations are run."""
 
+from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Any
 
 import strawberry
-from graphql import GraphQLError
+from graphql import GraphQLError, get_operation_ast
 from strawberry.extensions import ValidationCache
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext, ExecutionResult
+from strawberry.types.execution import PreExecutionError
+from strawberry.types.graphql import OperationType
 
 from graph_service.api import perceiving, runs
 from graph_service.api.mutations import Mutation
 from graph_service.api.queries import Query
-from graph_service.api.query_limits import QueryLimits
+from graph_service.api.query_limits import QueryLimits, parse_within_limits
 from graph_service.api.roots import guarded
 from graph_service.api.scalars import DATE_TIME
 from graph_service.api.subscriptions import Subscription
@@ -26,6 +29,20 @@ class _Schema(strawberry.Schema):
         # Resolvers block, so a whole operation goes to one worker: a single hop, however many fields it has.
         return await in_worker(self.execute_sync, *arguments, **options)
 
+    async def stream(self, query: str | None, *arguments: Any, **options: Any) -> Any:
+        """Left to itself, it runs a query or mutation that comes over a WebSocket on the event loop."""
+        try:
+            document = await in_worker(parse_within_limits, self._schema, query or "")
+        except GraphQLError as error:
+            return _once(PreExecutionError(data=None, errors=[error]))
+        operation = get_operation_ast(document, options.get("operation_name"))
+        kind = operation and OperationType(operation.operation.value)
+        if kind is OperationType.SUBSCRIPTION or kind not in (
+            options.get("allowed_operation_types") or [*OperationType]
+        ):
+            return await super().stream(query, *arguments, **options)
+        return _once(await self.execute(query, *arguments, **options))
+
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         """A caller's mistake gets a code, and only our own faults are logged."""
         for error in errors:
@@ -33,6 +50,10 @@ class _Schema(strawberry.Schema):
                 error.extensions = {"code": type(error.original_error).__name__}
         faults = [error for error in errors if error.path and not isinstance(error.original_error, GroundgraphError)]
         super().process_errors(faults, execution_context)
+
+
+async def _once(result: ExecutionResult) -> AsyncIterator[ExecutionResult]:
+    yield result
 
 
 schema = _Schema(

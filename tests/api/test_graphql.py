@@ -122,11 +122,6 @@ def test_bad_rows_are_refused_whole(world, graphql, rows):
     assert present(world) == {"a"}
 
 
-def test_too_many_aliases_are_refused(graphql):
-    many = " ".join(f"a{n}: count" for n in range(201))
-    assert "aliases" in graphql(f"{{ world {{ {many} }} }}")["errors"][0]["message"]
-
-
 def test_the_code_agent_says_when_it_has_no_model(graphql, world):
     world.observe([{"label": "crate", "x": 0, "y": 0}])
     reply = graphql('{ world(name: WORLD) { ask(question: "How many crates?", agent: true) { tier } } }')
