@@ -31,6 +31,21 @@ def _folder(path: str) -> Path:
     return Path(path).expanduser().resolve()
 
 
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"it must be one of {', '.join(choices)}.")
+        return text.lower()
+
+    return parse
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 65536):
+        raise ValueError("it must be a port, 1 to 65535.")
+    return int(text)
+
+
 @dataclass(frozen=True)
 class Settings:
     home: Path = _setting(
@@ -60,6 +75,25 @@ class Settings:
     )
     standard_model: str | None = _setting("GROUNDGRAPH_MODEL_STANDARD", "The one that is asked next", unset="Not asked")
     strong_model: str | None = _setting("GROUNDGRAPH_MODEL_STRONG", "The one that is asked last", unset="Not asked")
+
+    log_level: str = _setting(
+        "GROUNDGRAPH_LOG_LEVEL",
+        "Of long-running commands: `debug` (each request too), `info`, `warning` or `error`",
+        "info",
+        parse=_one_of("debug", "info", "warning", "error"),
+    )
+    log_format: str | None = _setting(
+        "GROUNDGRAPH_LOG_FORMAT",
+        "Of the same: `json` or `text`",
+        unset="Text in a terminal, and JSON elsewhere",
+        parse=_one_of("json", "text"),
+    )
+    metrics_port: int | None = _setting(
+        "GROUNDGRAPH_METRICS_PORT",
+        "Where `worker`, `stream`, `watch` and `mcp` serve their metrics, on loopback",
+        unset="They serve none",
+        parse=_port,
+    )
 
     chromium: str | None = _setting(
         "GROUNDGRAPH_CHROMIUM", "The browser that opens web pages", unset="Chromium, Chrome or Edge on `PATH`"

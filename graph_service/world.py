@@ -26,6 +26,7 @@ from graph_service.scene.scene import Neighbour, Scene
 from graph_service.scene.unit import LengthUnit
 from graph_service.scene.vocabulary import term_of
 from graph_service.scene.world_record import read_world
+from graph_service.telemetry.answers import observed_answer
 from perception.observation import MAX_SIZE_M
 from perception.quantities import parse_duration
 from perception.source import Source
@@ -311,6 +312,7 @@ class World:
 
     # Questions
 
+    @observed_answer
     def ask(
         self,
         question: str | Plan,

@@ -12,6 +12,7 @@ from graph_service.alerts.webhooks import Webhook
 from graph_service.errors import BadInput, NotFound, as_bad_input
 from graph_service.safety.events import KINDS, Event
 from graph_service.scene.world_record import check_name
+from graph_service.telemetry import redaction
 from perception.quantities import parse_duration
 from perception.yaml_file import read_yaml
 
@@ -87,6 +88,9 @@ def _with_variables(text: str) -> str:
     def value(variable: re.Match[str]) -> str:
         if not os.environ.get(variable[1]):
             raise BadInput(f"The environment variable {variable[1]} is not set.")
+        redaction.hide(os.environ[variable[1]])
         return os.environ[variable[1]]
 
-    return _VARIABLE.sub(value, text)
+    whole = _VARIABLE.sub(value, text)
+    redaction.hide(whole)  # a chat's address is its password
+    return whole

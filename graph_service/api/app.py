@@ -11,21 +11,20 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from strawberry.asgi import GraphQL
 
+from graph_service.api import health
 from graph_service.api.a2a import server as a2a
 from graph_service.api.access import caller_of, context_of
 from graph_service.api.guard import Guard
 from graph_service.api.mcp import server as mcp
+from graph_service.api.observing import Observing
 from graph_service.api.schema import schema
 from graph_service.api.viewer_files import viewer_routes
 from graph_service.database.connection import Database
-from graph_service.errors import GroundgraphError, Unavailable
+from graph_service.errors import Unavailable
 from graph_service.progress import announce
-from graph_service.world import World
 
 
 class _GraphQL(GraphQL[Any, None]):
@@ -48,13 +47,6 @@ class _GraphQL(GraphQL[Any, None]):
 
 
 def create_app(database: Database, *, loopback_only: bool = True, allow_writes: bool = False) -> Starlette:
-    def health(request: Request) -> Response:
-        try:
-            World.all(database, limit=1)
-        except GroundgraphError as error:
-            return JSONResponse({"status": "unavailable", "reason": str(error)}, status_code=503)
-        return JSONResponse({"status": "ok"})
-
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         async with tools.session_manager.run(), aclosing(tasks):
@@ -66,13 +58,13 @@ def create_app(database: Database, *, loopback_only: bool = True, allow_writes: 
         routes=[
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
-            Route("/health", health),
+            *health.routes(database),
             *mcp.http_app(tools).routes,
             *a2a.routes(tasks),
             *viewer_routes(),
         ],
         lifespan=lifespan,
-        middleware=[Middleware(Guard, loopback_only=loopback_only)],
+        middleware=[Middleware(Observing), Middleware(Guard, loopback_only=loopback_only)],
     )
 
 
@@ -91,5 +83,5 @@ def serve(
             announce(f"There is no login: anyone who can reach {host}:{port} can read and change every world.")
         app = create_app(database, loopback_only=loopback_only, allow_writes=allow_writes)
         on_listening(f"http://{f'[{host}]' if ':' in host else host}:{port}")
-        config = uvicorn.Config(app, log_level="warning")
+        config = uvicorn.Config(app, log_level="warning", log_config=None)
         uvicorn.Server(config).run([listener])

@@ -15,6 +15,7 @@ from strawberry.types.graphql import OperationType
 
 from graph_service.api import perceiving, runs
 from graph_service.api.mutations import Mutation
+from graph_service.api.observing import observed_operation
 from graph_service.api.queries import Query
 from graph_service.api.query_limits import QueryLimits, parse_within_limits
 from graph_service.api.roots import guarded
@@ -25,6 +26,7 @@ from graph_service.errors import GroundgraphError
 
 
 class _Schema(strawberry.Schema):
+    @observed_operation
     async def execute(self, *arguments: Any, **options: Any) -> ExecutionResult:
         # Resolvers block, so a whole operation goes to one worker: a single hop, however many fields it has.
         return await in_worker(self.execute_sync, *arguments, **options)

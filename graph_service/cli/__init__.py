@@ -11,6 +11,7 @@ from typing import NoReturn
 import click
 
 from graph_service import __version__
+from graph_service.cli.observing import observe
 from graph_service.cli.output import printable
 from graph_service.errors import BadInput, GroundgraphError
 
@@ -55,8 +56,10 @@ class _Commands(Mapping[str, click.Command]):
 
 @click.group(commands=_Commands(), context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(__version__, prog_name="groundgraph")
-def groundgraph() -> None:
+@click.pass_context
+def groundgraph(context: click.Context) -> None:
     """A lasting, metric model of a real place, with answers by computation."""
+    observe(context)
 
 
 def main() -> NoReturn:
@@ -82,13 +85,14 @@ def main() -> NoReturn:
     except UnicodeEncodeError as error:
         _fail(f"An argument is not valid text, or the terminal cannot show the result: {error}", BAD_INPUT)
     except Exception:
-        traceback.print_exc()
-        sys.exit(FAILURE)
+        _fail(traceback.format_exc(), FAILURE)
     finally:
         gc.freeze()  # or Python would search every object for cycles on its way out
     sys.exit(0)
 
 
 def _fail(message: str, code: int) -> NoReturn:
-    click.echo("\n".join(map(printable, message.splitlines())), err=True)
+    from graph_service.telemetry import logs
+
+    logs.fail("\n".join(map(printable, message.splitlines())))
     sys.exit(code)

@@ -125,7 +125,13 @@ class Consultation:
         try:
             timeout_s = min(TIMEOUT_S, self.seconds_left)
             reply = model.complete(
-                name, messages, max_tokens=max_tokens, temperature=temperature, timeout_s=timeout_s, logprobs=logprobs
+                name,
+                messages,
+                max_tokens=max_tokens,
+                temperature=temperature,
+                timeout_s=timeout_s,
+                logprobs=logprobs,
+                tier=tier,
             )
         except ModelFailed as failure:
             if failure.timed_out:

@@ -1,5 +1,6 @@
 """One call to a language model, through litellm."""
 
+import logging
 import math
 import os
 from collections.abc import Mapping, Sequence
@@ -10,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from graph_service.errors import Unavailable
+from graph_service.telemetry.model_calls import model_call
 
 Messages = Sequence[Mapping[str, Any]]
 """In OpenAI's chat format, where an image is a part with a data URL."""
@@ -38,7 +40,24 @@ class Reply:
 
 
 def complete(
-    model: str, messages: Messages, *, max_tokens: int, temperature: float, timeout_s: float, logprobs: bool = False
+    model: str,
+    messages: Messages,
+    *,
+    max_tokens: int,
+    temperature: float,
+    timeout_s: float,
+    logprobs: bool = False,
+    tier: str | None = None,
+) -> Reply:
+    with model_call(model, tier, messages, max_tokens, temperature) as call:
+        reply = _complete(model, messages, max_tokens, temperature, timeout_s, logprobs)
+        sent, received = reply.prompt_tokens, reply.reply_tokens
+        call.replied(reply.text, sent, received, price_usd(model, sent or 0, received or 0))
+        return reply
+
+
+def _complete(
+    model: str, messages: Messages, max_tokens: int, temperature: float, timeout_s: float, logprobs: bool
 ) -> Reply:
     try:
         response = _litellm().completion(
@@ -100,4 +119,7 @@ def _litellm() -> ModuleType:
     import litellm
 
     litellm.suppress_debug_info = True
+    # Its messages then reach the log once, through the root logger.
+    for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
+        logging.getLogger(name).handlers.clear()
     return litellm

@@ -10,6 +10,7 @@ from graph_service.progress import progress_bar
 from graph_service.scene.clock import US_PER_S, wall_clock_us
 from graph_service.scene.editor import Editor
 from graph_service.scene.world_record import WorldRecord
+from graph_service.telemetry import carried
 
 _LINKED_TOGETHER = 2500
 _WORTH_TWO_WRITERS = 16
@@ -110,7 +111,7 @@ def _relink_whole(editor: Editor, name: str) -> None:
     with progress_bar("Linking neighbours", total=len(ids), unit="entities") as progress:
         writers = ThreadPoolExecutor(2 if len(starts) >= _WORTH_TWO_WRITERS else 1)
         try:
-            for linked in writers.map(link, (starts[index] for index in far_apart)):
+            for linked in writers.map(carried(link), (starts[index] for index in far_apart)):
                 progress.update(linked)
         finally:
             writers.shutdown(cancel_futures=True)

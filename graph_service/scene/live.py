@@ -17,6 +17,7 @@ from graph_service.scene.looks import mark_missed, record_look
 from graph_service.scene.unit import LengthUnit
 from graph_service.scene.world_record import WorldRecord, check_name
 from graph_service.scene.writer import Batch, Written, write_batch
+from graph_service.telemetry import metrics, span
 from perception.observation import Observation
 from perception.source import Source
 
@@ -147,8 +148,12 @@ def _write(editor: Editor, name: str, rows: list[Observation], feed: Feed, look:
 
 def commit(editor: Editor, name: str, change: Callable[[Transaction, WorldRecord], Committed]) -> Committed:
     """Makes the change, and then does what it left for later."""
-    committed = editor.change(name, change, create=True)
+    with span("frame"):
+        committed = editor.change(name, change, create=True)
     world = committed.world
+    metrics.FRAMES.add(1)
+    metrics.OBSERVATIONS.add(len(committed.ids), "live")
+    metrics.INCIDENTS.add(len(world.changes.incidents_opened))
     if world.is_behind and not world.unfinished_loads:
         editor.catch_up(name)
     if retention.is_due(world):

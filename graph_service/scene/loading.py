@@ -25,6 +25,7 @@ from graph_service.scene.usual_sizes import sizes_in
 from graph_service.scene.vocabulary import vocabulary_with
 from graph_service.scene.world_record import WorldRecord, check_name, read_world
 from graph_service.scene.writer import Batch, write_batch
+from graph_service.telemetry import metrics
 from perception.formats.reading import FormatOptions, Room, Setting
 from perception.observation import Observation, Vector
 from perception.source import Source
@@ -107,6 +108,7 @@ def load(
                 for each in loads:
                     for rows in each.write(editor):
                         progress.update(rows)
+                        metrics.OBSERVATIONS.add(rows, "load")
             for name, setting in spool.settings.items():
                 if setting.rooms:
                     motion = next((each.motion for each in loads if each.result.name == name), None)

@@ -12,6 +12,7 @@ import psutil
 from graph_service.errors import Cancelled
 from graph_service.sandbox import running
 from graph_service.sandbox.limits import MB, Limits
+from graph_service.telemetry import tool_span, trace_context
 from mle.protocols import Execution
 
 _OUTPUT_KEPT = 8000
@@ -21,6 +22,7 @@ _KILLED = 137
 class ScriptSandbox:
     def __init__(self) -> None:
         running.available_isolation()
+        self._trace = trace_context()  # `mle` runs scripts from threads of its own
 
     def run(
         self,
@@ -47,9 +49,13 @@ class ScriptSandbox:
         inputs = {f".readable-{number}": path for number, path in enumerate(readable) if path.exists()}
         command = [sys.executable, *arguments]
         try:
-            outcome = running.run(
-                command, folder=folder, inputs=inputs, limits=limits, environment=variables, cancelled=cancelled
-            )
+            with tool_span("script", parent=self._trace) as script:
+                outcome = running.run(
+                    command, folder=folder, inputs=inputs, limits=limits, environment=variables, cancelled=cancelled
+                )
+                script.set({"process.exit.code": outcome.exit_code})
+                if outcome.exit_code:
+                    script.fail(outcome.stopped_by or "ScriptError")
         except Cancelled:
             return Execution(_KILLED, "It was stopped.", timed_out=True)
         stopped_by = outcome.stopped_by

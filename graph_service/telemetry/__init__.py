@@ -7,6 +7,6 @@ metrics.FRAMES.add(len(frames))               # every metric is declared in metr
 """
 
 from graph_service.telemetry import metrics
-from graph_service.telemetry.tracing import Span, carried, span, trace_context
+from graph_service.telemetry.tracing import Span, carried, span, tool_span, trace_context
 
-__all__ = ["Span", "carried", "metrics", "span", "trace_context"]
+__all__ = ["Span", "carried", "metrics", "span", "tool_span", "trace_context"]

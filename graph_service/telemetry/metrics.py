@@ -3,6 +3,8 @@
 import threading
 from typing import Any
 
+from graph_service.errors import Unavailable
+
 MOST_SERIES = 500
 """Of one metric. Labels come from short fixed lists; should one not, further values are counted as "other"."""
 
@@ -44,8 +46,8 @@ OPERATIONS = Counter("graphql_operations_total", "GraphQL queries and mutations.
 QUERY_SECONDS = Durations("query_seconds", "Time of a Cypher query, by its file in cypher/.", "query")
 QUERY_FAILURES = Counter("query_failures_total", "Cypher queries that failed, even if a retry then worked.", "query")
 FRAMES = Counter("frames_total", "Live frames that were committed.")
-OBSERVATIONS = Counter("observations_total", "Observations that were committed.", "path")
-INCIDENTS = Counter("incidents_total", "Incidents that live frames opened or closed.", "change")
+OBSERVATIONS = Counter("observations_total", "Rows of live frames and of loads.", "input")
+INCIDENTS = Counter("incidents_total", "Incidents that live frames opened.")
 ANSWERS = Counter("answers_total", "Answers to questions.", "tier")
 MODEL_CALLS = Counter("model_calls_total", "Calls to language models.", "tier", "model", "outcome")
 MODEL_SECONDS = Durations("model_call_seconds", "Time of a call to a language model.", "tier", "model")
@@ -64,6 +66,19 @@ def start() -> None:
                 metric.family = prometheus_client.Counter(*declared)
             elif metric.family is None:
                 metric.family = prometheus_client.Histogram(*declared, buckets=_SECONDS)
+
+
+def serve(port: int) -> None:
+    """For a command that has no web service. Only on loopback, since it asks for no token."""
+    import prometheus_client
+
+    start()
+    try:
+        prometheus_client.start_http_server(port, "127.0.0.1")
+    except OSError as error:
+        raise Unavailable(
+            f"Cannot serve metrics on port {port} ({error.strerror}). Set another GROUNDGRAPH_METRICS_PORT."
+        ) from error
 
 
 def exposition() -> bytes:

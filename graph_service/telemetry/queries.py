@@ -3,7 +3,7 @@
 from time import perf_counter
 
 from graph_service.telemetry import metrics
-from graph_service.telemetry.tracing import span
+from graph_service.telemetry.tracing import inner_span
 
 
 class ObservedQuery:
@@ -13,7 +13,7 @@ class ObservedQuery:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._span = span(name, {"db.system.name": "neo4j", "db.query.summary": name}, kind="client")
+        self._span = inner_span(name, {"db.system.name": "neo4j", "db.query.summary": name}, kind="client")
 
     def __enter__(self) -> None:
         self._span.__enter__()

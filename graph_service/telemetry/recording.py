@@ -25,9 +25,6 @@ class RecordedSpan(Span):
     def set(self, attributes: Attributes) -> None:
         self._span.set_attributes(_stated(attributes))
 
-    def rename(self, name: str) -> None:
-        self._span.update_name(name)
-
     def fail(self, error_type: str) -> None:
         self._span.set_attribute("error.type", error_type)
         self._span.set_status(trace.StatusCode.ERROR)
@@ -37,11 +34,20 @@ class RecordedSpan(Span):
         return self
 
     def __exit__(self, *raised: object) -> None:
-        # Only the kind: a message may repeat a query's values, a prompt or a key.
-        if isinstance(raised[1], Exception):
+        # Only the kind: a message may repeat a query's values, a prompt or a key. click exits by raising.
+        if isinstance(raised[1], Exception) and not hasattr(raised[1], "exit_code"):
             self.fail(type(raised[1]).__name__)
         context.detach(self._token)
         self._span.end()
+
+
+def is_within_a_span() -> bool:
+    return trace.get_current_span().is_recording()
+
+
+def flush() -> None:
+    if isinstance(provider := trace.get_tracer_provider(), TracerProvider):
+        provider.force_flush()
 
 
 def traceparent() -> str | None:
@@ -59,9 +65,11 @@ def _exporters() -> Iterator[SpanExporter]:
         if name == "otlp":
             from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 
+            if "grpc" in (os.environ.get(f"OTEL_EXPORTER_OTLP_{each}PROTOCOL") for each in ("", "TRACES_")):
+                logging.getLogger(__name__).warning("Traces go as http/protobuf, not grpc. Name port 4318 or its like.")
             yield OTLPSpanExporter()
         elif name == "console":
-            yield ConsoleSpanExporter(out=sys.stderr)
+            yield ConsoleSpanExporter(out=sys.stderr, formatter=lambda span: span.to_json(indent=None) + "\n")
         else:
             logging.getLogger(__name__).warning('OTEL_TRACES_EXPORTER may be otlp, console or none, not "%s".', name)
 

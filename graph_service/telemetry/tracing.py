@@ -22,9 +22,6 @@ class Span(AbstractContextManager["Span", None]):
     def set(self, attributes: Attributes) -> None:
         pass
 
-    def rename(self, name: str) -> None:
-        pass
-
     def fail(self, error_type: str) -> None:
         """For a failure that is not raised."""
 
@@ -43,6 +40,17 @@ def span(
     return recording.RecordedSpan(name, attributes or {}, kind, parent) if recording else _UNRECORDED
 
 
+def tool_span(tool: str, *, parent: str | None = None) -> Span:
+    attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": tool}
+    return span(f"execute_tool {tool}", attributes, parent=parent)
+
+
+def inner_span(name: str, attributes: Attributes, *, kind: Kind) -> Span:
+    """Recorded only within another span, so that polling in the background makes no traces."""
+    recording = _recording()
+    return span(name, attributes, kind=kind) if recording and recording.is_within_a_span() else _UNRECORDED
+
+
 def trace_context() -> str | None:
     """The current span as a W3C traceparent. None outside a span, and while tracing is off."""
     recording = _recording()
@@ -55,6 +63,11 @@ def carried(work: Callable[P, T]) -> Callable[P, T]:
         return work
     context = copy_context()
     return lambda *arguments, **options: context.copy().run(work, *arguments, **options)
+
+
+def flush() -> None:
+    if recording := _recording():
+        recording.flush()
 
 
 def is_on() -> bool:

@@ -21,6 +21,7 @@ from graph_service.reasoning.agent.inside.names import LARGEST_SHOWN_PX
 from graph_service.sandbox.limits import Isolation, Limits
 from graph_service.sandbox.process import Process
 from graph_service.sandbox.running import available_isolation
+from graph_service.telemetry import tool_span
 
 CELL_SECONDS = 30.0
 GRACE_SECONDS = 3.0
@@ -129,8 +130,11 @@ class Kernel:
         self.start()
         result, started = CellResult(), time.monotonic()
         try:
-            self._send({"code": code})
-            self._follow(result, seconds or CELL_SECONDS, check)
+            with tool_span("python") as cell:
+                self._send({"code": code})
+                self._follow(result, seconds or CELL_SECONDS, check)
+                if result.error:
+                    cell.fail("CellError")
         except _Lost as lost:
             outcome = self._process.stop()
             self.close()

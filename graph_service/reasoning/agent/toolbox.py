@@ -18,6 +18,7 @@ from graph_service.reasoning.agent.doubts import Grounds
 from graph_service.reasoning.agent.vision_tools import VisionTools
 from graph_service.reasoning.agent.world_tools import WorldTools
 from graph_service.scene.perceiving import model_faults
+from graph_service.telemetry import tool_span
 from perception.errors import UnreadableInput
 
 MOST_CALLS = 1000
@@ -61,7 +62,7 @@ class Toolbox:
             raise BadInput(f"A run makes at most {MOST_CALLS:,} calls. Fetch things once, and compute with numpy.")
         started, call = time.monotonic(), call_text(name, arguments, keywords)
         try:
-            with as_bad_input(), model_faults():
+            with tool_span(name if name in _METHODS else "unknown"), as_bad_input(), model_faults():
                 result, output = self._do(name, arguments, dict(keywords))
         except (BadInput, Unavailable) as error:
             fault = str(error)
