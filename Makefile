@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test lint schema bench vendor
 
 demo: .venv/.installed
-	$(BIN)/python examples/demo.py
+	$(BIN)/groundgraph demo
 
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile

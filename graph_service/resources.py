@@ -1,4 +1,4 @@
-"""Where `cypher/` and `schema/` are: inside the package in a wheel, beside it in a checkout."""
+"""Where `cypher/`, `schema/` and the demo's data are: inside the package in a wheel, beside it in a checkout."""
 
 from pathlib import Path
 
@@ -7,3 +7,4 @@ _ROOT = _PACKAGE if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent
 
 CYPHER = _ROOT / "cypher"
 SCHEMA = _ROOT / "schema"
+WAREHOUSE = _ROOT / "examples" / "warehouse"

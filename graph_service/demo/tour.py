@@ -1,20 +1,15 @@
 """Loads the example warehouse, asks about it, shows a violation, and serves it with a shift at work."""
 
-import argparse
 import socket
-import sys
 import threading
 import webbrowser
-from pathlib import Path
 from urllib.parse import urlencode
 
-from warehouse import shift
-
-from graph_service import GroundgraphError, World
-from graph_service.api.app import serve
 from graph_service.database.embedded import EmbeddedServer
+from graph_service.demo import shift
+from graph_service.resources import WAREHOUSE
+from graph_service.world import World
 
-WAREHOUSE = Path(__file__).parent / "warehouse"
 QUESTIONS = (
     "How many pallets are there?",
     "How many pallets are within 3 m of exit-1?",
@@ -26,25 +21,14 @@ QUESTIONS = (
 USUAL_PORT = 8000
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--world", default="warehouse")
-    parser.add_argument(
-        "--serve",
-        action=argparse.BooleanOptionalAction,
-        default=sys.stdout.isatty(),
-        help="keep serving the viewer until interrupted; by default, only in a terminal",
-    )
-    parser.add_argument("--no-open", dest="opens", action="store_false", help="do not open a web browser")
-    parser.add_argument("--port", type=int, help=f"by default {USUAL_PORT}, or any free one where that is taken")
-    options = parser.parse_args()
-    world = World(options.world)
+def tour(name: str, *, serves: bool, opens: bool, port: int | None) -> None:
+    world = World(name)
     load(world)
     ask(world)
     check(world)
     show_the_way(world)
-    if options.serve:
-        serve_live(World(f"{world.name}-live"), options.port, options.opens)
+    if serves:
+        serve_live(World(f"{world.name}-live"), port, opens)
     else:
         print(f"Viewer         http://127.0.0.1:{USUAL_PORT}/  once you run `groundgraph serve`")
 
@@ -83,6 +67,8 @@ def show_the_way(world: World) -> None:
 
 def serve_live(world: World, port: int | None, opens: bool) -> None:
     """A world of its own, so that the recorded one keeps giving the answers above."""
+    from graph_service.api.app import serve
+
     world.load(WAREHOUSE / "layout.csv")
     world.retain("1 hour")
     world.add_zones(WAREHOUSE / "zones.yaml")
@@ -111,12 +97,3 @@ def free_port() -> int:
     except OSError:
         return 0
     return USUAL_PORT
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except KeyboardInterrupt:
-        pass
-    except GroundgraphError as error:
-        sys.exit(str(error))

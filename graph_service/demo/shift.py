@@ -4,15 +4,15 @@ import csv
 import threading
 import time
 from itertools import cycle, groupby
-from pathlib import Path
 
-from graph_service import World
+from graph_service.resources import WAREHOUSE
+from graph_service.world import World
 
 _FRAME_S = 0.5
 
 
 def work(world: World, stopped: threading.Event) -> None:
-    with Path(__file__).with_name("tracks.csv").open(encoding="utf-8", newline="") as file:
+    with (WAREHOUSE / "tracks.csv").open(encoding="utf-8", newline="") as file:
         frames = [list(rows) for _, rows in groupby(csv.DictReader(file), key=lambda row: row["time"])]
     due = time.time()
     for frame in cycle(frames + frames[-2:0:-1]):
