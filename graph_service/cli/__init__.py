@@ -24,6 +24,8 @@ COMMANDS_BY_MODULE = {
     "backup": ["backup", "restore"],
     "competitions": ["mle"],
     "correcting": ["relabel", "merge", "split", "bind", "unbind", "forget"],
+    "demo": ["demo"],
+    "doctor": ["doctor"],
     "evaluating": ["eval"],
     "history": ["sessions", "undo", "diff", "trajectory", "retain", "pick", "place", "move", "actions"],
     "loading": ["load", "stream", "labels"],

@@ -89,6 +89,12 @@ def price_usd(model: str, prompt_tokens: int, reply_tokens: int) -> float | None
     return float(prompt_tokens * known["input_cost_per_token"] + reply_tokens * known.get("output_cost_per_token", 0))
 
 
+def lacking_variables(model: str) -> list[str] | None:
+    """Those that its provider reads and that are not set. None where litellm cannot tell."""
+    found = _litellm().validate_environment(model)
+    return [] if found["keys_in_environment"] else found["missing_keys"] or None
+
+
 def _reply_of(response: Any) -> Reply:
     choice, usage = response.choices[0], getattr(response, "usage", None)
     refusal = getattr(choice.message, "refusal", None) or (choice.message.provider_specific_fields or {}).get("refusal")

@@ -5,7 +5,6 @@ import json
 import logging
 import sys
 import threading
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TextIO
@@ -50,8 +49,7 @@ class _Lines(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         # Each time, since the embedded server may have been given a password since the last.
-        with suppress(OSError, ValueError):
-            redaction.hide(self._password_file.read_text(encoding="utf-8").strip())
+        redaction.hide_that_in(self._password_file)
         try:
             message = record.getMessage()
         except (TypeError, ValueError):

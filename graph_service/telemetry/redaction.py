@@ -2,6 +2,8 @@
 
 import os
 import re
+from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote, unquote
 
 HIDDEN = "[hidden]"
@@ -45,6 +47,11 @@ def hide_those_in_the_environment() -> None:
             hide(value)
         for password in _PASSWORD_IN_URI.findall(value):
             hide(password, unquote(password))
+
+
+def hide_that_in(file: Path) -> None:
+    with suppress(OSError, ValueError):
+        hide(file.read_text(encoding="utf-8").strip())
 
 
 def redacted(text: str) -> str:

@@ -8,6 +8,11 @@ from graph_service.errors import Unavailable
 from graph_service.progress import announce
 
 
+def prefix_if_installed(cache: Path, name: str, version: str) -> Path | None:
+    prefix = cache / "conda-forge" / f"{name}-{version}"
+    return prefix if (prefix / ".installed").exists() else None
+
+
 def installed_package(cache: Path, name: str, version: str) -> Path:
     """The prefix that holds the package."""
     folder = cache / "conda-forge"

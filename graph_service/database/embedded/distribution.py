@@ -20,9 +20,12 @@ _COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:cop
 NEO4J_VERSION, BROWSER_VERSION = (tag.text for tag in ElementTree.parse(_POM).findall(".//{*}dependency/{*}version"))
 
 
+def jar_folder(cache: Path) -> Path:
+    return cache / f"neo4j-{NEO4J_VERSION}-browser-{BROWSER_VERSION}"
+
+
 def class_path(cache: Path) -> Path:
-    folder = cache / f"neo4j-{NEO4J_VERSION}-browser-{BROWSER_VERSION}"
-    return cached_folder(folder, lambda draft: _download(cache, draft), "fetching Neo4j") / "*"
+    return cached_folder(jar_folder(cache), lambda draft: _download(cache, draft), "fetching Neo4j") / "*"
 
 
 def _download(cache: Path, destination: Path) -> None:

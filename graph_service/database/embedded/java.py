@@ -14,6 +14,7 @@ from graph_service.errors import Unavailable
 
 OLDEST_JAVA = 17
 _OLDEST_MAVEN = (3, 6, 3)
+FETCHED_JDK, FETCHED_MAVEN = ("openjdk", "21"), ("maven", "3.9")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Jdk:
 def find_jdk(cache_folder: Path) -> Jdk:
     if jdk := machine_jdk():
         return jdk
-    prefix = installed_package(cache_folder, "openjdk", "21")
+    prefix = installed_package(cache_folder, *FETCHED_JDK)
     return Jdk(prefix / ("Library/lib/jvm" if os.name == "nt" else "lib/jvm"), fetched=True)
 
 
@@ -55,12 +56,18 @@ def machine_jdk() -> Jdk | None:
     return None
 
 
-def find_maven(cache_folder: Path, jdk: Jdk) -> Path:
+def machine_maven(jdk: Jdk) -> Path | None:
     if maven := shutil.which("mvn"):
         version = re.search(r"Apache Maven (\d+)\.(\d+)\.(\d+)", _report([maven, "-B", "-v"], jdk.environment()))
         if version and tuple(map(int, version.groups())) >= _OLDEST_MAVEN:
             return Path(maven)
-    prefix = installed_package(cache_folder, "maven", "3.9")
+    return None
+
+
+def find_maven(cache_folder: Path, jdk: Jdk) -> Path:
+    if maven := machine_maven(jdk):
+        return maven
+    prefix = installed_package(cache_folder, *FETCHED_MAVEN)
     return next(prefix.rglob("bin/m2.conf")).with_name("mvn.cmd" if os.name == "nt" else "mvn")
 
 
