@@ -53,14 +53,14 @@ def language_models(settings: Settings, *, call: bool) -> Iterator[Finding]:
 def _configured(tier: str, name: str) -> Finding:
     title, lacking = f"{tier} model", model.lacking_variables(name)
     if lacking is None:
-        remedy = f"Check GROUNDGRAPH_MODEL_{tier.upper()}, which reads PROVIDER/MODEL. --call-models tries it."
-        return Finding(title, "missing", f"It is not known what {name} needs.", remedy)
+        remedy = f"Check GROUNDGRAPH_MODEL_{tier.upper()}, which reads PROVIDER/MODEL."
+        return Finding(title, "broken", f"litellm knows no provider for {name}.", remedy)
     if lacking:
         # A local server's address has a default, and clouds have other ways to log in.
         remedy = f"Set {' and '.join(lacking)}. If it needs none, --call-models will show that."
         is_keyless = any(each.endswith("API_KEY") for each in lacking)
         return Finding(title, "broken" if is_keyless else "missing", f"{name} lacks a setting.", remedy)
-    return Finding(title, "ok", f"{name} has its key. It was not called.")
+    return Finding(title, "ok", f"{name} lacks no key. It was not called.")
 
 
 def _called(tier: str, name: str) -> Finding:

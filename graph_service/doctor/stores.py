@@ -63,7 +63,7 @@ def _connected(uri: str, auth: tuple[str, str] | None, database: str) -> Iterato
 
 
 def judge_server(agent: str, uri: str) -> Finding:
-    if tuple(map(int, re.findall(r"\d+", agent)[:2])) >= OLDEST_NEO4J:
+    if tuple(map(int, re.findall(r"\d+", agent.partition("/")[2])[:2])) >= OLDEST_NEO4J:
         return Finding("server", "ok", f"{agent} answers at {uri}.")
     remedy = "Upgrade it to {}.{} or later, or unset NEO4J_URI to use the embedded one.".format(*OLDEST_NEO4J)
     return Finding("server", "broken", f"{agent} at {uri} is too old.", remedy)

@@ -90,9 +90,10 @@ def price_usd(model: str, prompt_tokens: int, reply_tokens: int) -> float | None
 
 
 def lacking_variables(model: str) -> list[str] | None:
-    """Those that its provider reads and that are not set. None where litellm cannot tell."""
-    found = _litellm().validate_environment(model)
-    return [] if found["keys_in_environment"] else found["missing_keys"] or None
+    """Those that its provider reads and that are not set. None if litellm knows no such provider."""
+    litellm = _litellm()
+    lacking: list[str] = litellm.validate_environment(model)["missing_keys"]
+    return lacking if lacking or model in litellm.model_cost or model.split("/")[0] in litellm.provider_list else None
 
 
 def _reply_of(response: Any) -> Reply:
