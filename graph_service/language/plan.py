@@ -10,6 +10,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 T = TypeVar("T")
 
+SPEAKER = "(speaker)"
+"""Stands in a plan's ids for whoever asks."""
+
 Relation = Literal[
     "on", "supports", "above", "under", "inside", "contains", "next_to", "near", "far", "against", "with",
     "left", "right", "front", "behind", "between", "facing", "opposite", "same_wall", "end_of", "middle_of",

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from graph_service.language import plan as p
 from graph_service.language.parsing.mentions import Mentions, mentions_in
 from graph_service.language.parsing.sentence import tidied
-from graph_service.language.running.inquiry import SPEAKER
 from graph_service.language.running.quantities import BUILT_IN_QUANTITIES
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.units import UNITS, converted, unit_of
@@ -39,7 +38,7 @@ def assumptions_in(plan: p.Plan, question: str, surroundings: Surroundings, docu
     _require_its_amounts(plan, said)
     selects, labels = list(p.parts_of(plan, p.Select)), surroundings.catalogue.labels
     words = {word for select in selects for word in select.labels}
-    ids = sorted({id_ for select in selects for id_ in select.ids} - {SPEAKER})
+    ids = sorted({id_ for select in selects for id_ in select.ids} - {p.SPEAKER})
     things = surroundings.remembered(ids)
     used = {label for word in words for label in labels.matches(word)} | {thing.label for thing in things}
     named = {label for word in said.labels for label in labels.matches(word)}
@@ -105,7 +104,7 @@ def _require_known_names(plan: p.Plan, surroundings: Surroundings) -> None:
     for word in (word for select in selects for word in select.labels):
         if term_of(word) not in labels.terms and not labels.matches(word):
             raise UnknownName(f'Nothing is labelled "{word}". The labels are: {some(labels.stored, 60)}.', word)
-    ids = {id_ for select in selects for id_ in select.ids} - {SPEAKER}
+    ids = {id_ for select in selects for id_ in select.ids} - {p.SPEAKER}
     _require("id", sorted(ids), [thing.id for thing in surroundings.remembered(sorted(ids))], listed=False)
     nodes = list(p.parts_of(plan, p.Node))
     _require("zone", [zone for each in nodes if (zone := getattr(each, "zone", None))], list(catalogue.zone_words))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from graph_service.language.catalogue import Catalogue
 from graph_service.language.parsing.tokens import Token
-from graph_service.language.plan import Condition
+from graph_service.language.plan import Condition, Ranked
 from graph_service.scene.vocabulary import term_of
 
 _HEADS = ("label", "id", "one", "thing", "who", "zone", "room", "me")
@@ -13,6 +13,8 @@ _DETERMINERS = ("the", "a", "all")
 _MODIFIERS = ("number", "ordinal", "colour", "rank", "side", "state", "attribute", "value", "unknown", "other")
 _SIDE_RELATIONS = {"left": "left", "right": "right", "middle": "middle_of", "end": "end_of", "top": "on",
                    "bottom": "under", "front": "front", "back": "behind", "corner": "near"}  # fmt: skip
+_LEADING_A_SIDE = ("on", "in", "at", "to", "towards", "toward", "into", "near")
+_AFTER_A_SUPERLATIVE = ("label", "one", "who", "thing", *_MODIFIERS[2:])
 _BEFORE_A_NUMBER = {"above": "more", "under": "less", "inside": "at_most"}
 
 
@@ -148,13 +150,7 @@ def _wants_a_noun(tokens: Sequence[Token], start: int, modifiers: Sequence[Token
 def _modifies(tokens: Sequence[Token], place: int, first: int) -> bool:
     kind, after = kind_at(tokens, place), kind_at(tokens, place + 1)
     if kind == "relation":
-        return tokens[place].value in ("closest", "farthest") and after in (
-            "label",
-            "one",
-            "who",
-            "thing",
-            *_MODIFIERS[2:],
-        )
+        return tokens[place].value in ("closest", "farthest") and after in _AFTER_A_SUPERLATIVE
     if kind == "filler":
         return (place > first or kind_at(tokens, place - 1) in _DETERMINERS) and after in (*_MODIFIERS, "label", "one")
     if kind == "and":
@@ -184,16 +180,7 @@ def _joined(items: list[Item], catalogue: Catalogue) -> list[Item]:
     result: list[Item] = []
     for place, item in enumerate(items):
         before, after = result[-1] if result else None, kind_at(items, place + 1)
-        is_led = isinstance(before, Token) and before.text in (
-            "on",
-            "in",
-            "at",
-            "to",
-            "towards",
-            "toward",
-            "into",
-            "near",
-        )
+        is_led = isinstance(before, Token) and before.text in _LEADING_A_SIDE
         if isinstance(item, Token) and item.kind == "side":
             if item.text == "right" and after == "relation" and not is_led:
                 continue
@@ -232,3 +219,17 @@ def _takes_an_anchor(items: Sequence[Item], place: int) -> bool:
     if side.text.endswith(("er", "st")) and side.value in ("top", "bottom"):
         return False
     return link.kind == "of" or (link.kind == "from" and side.text in ("left", "right"))
+
+
+def is_negated(condition: Condition | Pending | Either) -> bool:
+    if isinstance(condition, Either):
+        return False
+    return bool(condition.fields["negated"]) if isinstance(condition, Pending) else condition.negated
+
+
+def lacks_anchor(condition: Condition | Pending | Either) -> bool:
+    return isinstance(condition, Ranked) and condition.by == "distance" and condition.of is None
+
+
+def is_a_rank(condition: Condition | Pending | Either) -> bool:
+    return not isinstance(condition, Either) and condition.op == "ranked"

@@ -106,16 +106,10 @@ def respelled(word: str, known: Iterable[str]) -> str | None:
     """The one known word that is a slip of the finger away. First letters must agree: a cable is not a table."""
     if len(word) < 4 or not word.isalpha():
         return None
-    near = {each for each in known if each[0] == word[0] and len(each) > 3 and _one_slip_apart(word, each)}
+    from rapidfuzz.distance import OSA
+
+    near = {each for each in known if each[0] == word[0] and len(each) > 3 and OSA.distance(word, each) <= 1}
     return min(near) if len({term_of(each) for each in near}) == 1 else None
-
-
-def _one_slip_apart(a: str, b: str) -> bool:
-    if abs(len(a) - len(b)) > 1:
-        return False
-    same = next((place for place, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-    a, b = a[same:], b[same:]
-    return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
 
 
 def _possible_ids(text: str, surroundings: Surroundings) -> Iterator[tuple[int, int, list[str]]]:

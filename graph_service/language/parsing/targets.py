@@ -8,7 +8,6 @@ from graph_service.language import plan as p
 from graph_service.language.answer import NotUnderstood
 from graph_service.language.parsing.phrases import Either, Item, Pending, Phrase, kind_at
 from graph_service.language.parsing.tokens import Tagger
-from graph_service.language.running.inquiry import SPEAKER
 from graph_service.scene.vocabulary import term_of
 
 _CONDITION: TypeAdapter[p.Condition] = TypeAdapter(p.Condition)
@@ -22,7 +21,7 @@ def select_of(phrase: Phrase, within: tuple[Phrase, ...] = ()) -> p.Select:
     conditions = [_condition(each, (*within, phrase)) for each in (phrase.conditions if phrase not in within else ())]
     return p.Select(
         labels=tuple("person" if head.kind == "who" else head.value for head in heads if head.kind in ("label", "who")),
-        ids=tuple(SPEAKER if head.kind == "me" else head.value for head in heads if head.kind in ("id", "me")),
+        ids=tuple(p.SPEAKER if head.kind == "me" else head.value for head in heads if head.kind in ("id", "me")),
         where=tuple(dict.fromkeys(conditions)),
         one=phrase.is_one and not phrase.alternatives,
     )

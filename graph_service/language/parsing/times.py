@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from graph_service.errors import BadInput
+from graph_service.errors import as_bad_input
 from graph_service.language.answer import CannotTell
 from graph_service.language.plan import Period
+from perception.times import find_timezone
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = ("january|february|march|april|may|june|july|august|september|october|november|december").split("|")
@@ -36,10 +36,8 @@ class When:
 
 
 def zone_named(name: str | None) -> tzinfo:
-    try:
-        return ZoneInfo(name) if name else UTC
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise BadInput(f'Unknown time zone "{name}". Use a name such as Europe/Berlin.') from error
+    with as_bad_input():
+        return find_timezone(name) if name else UTC
 
 
 def read_time(text: str, now: datetime) -> When:

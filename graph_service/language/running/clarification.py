@@ -9,9 +9,10 @@ from graph_service.language.colours import COLOUR_ATTRIBUTES, colour_name
 from graph_service.language.parsing.parser import parse
 from graph_service.language.plan import Find, Select
 from graph_service.language.running import records
+from graph_service.language.running.features import Odds
 from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.running.quantities import number_of
-from graph_service.language.running.ranking import Odds, Ranker
+from graph_service.language.running.ranking import Ranker
 from graph_service.language.thing import Thing
 
 _MOST_TOLD_APART = 12

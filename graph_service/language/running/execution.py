@@ -20,7 +20,8 @@ from graph_service.language.running import (
 )
 from graph_service.language.running.arithmetic import combined
 from graph_service.language.running.inquiry import Inquiry
-from graph_service.language.running.quantities import number_of, quantity_of
+from graph_service.language.running.naming import stored_labels
+from graph_service.language.running.quantities import COMPARE, number_of, quantity_of
 from graph_service.language.thing import Thing, dot, leftwards, offset
 from graph_service.language.units import require_fitting, unit_of
 from graph_service.language.wording import some, time_text
@@ -90,7 +91,7 @@ def _gather(inquiry: Inquiry, question: p.Gather | p.Exists) -> Result:
     if question.op != "list" and any(isinstance(each, p.Ranked) for each in select.where):
         raise NotUnderstood("it counts by a comparison that has no stated limit. Give a distance or a size")
     if question.op != "list" and not (surroundings.is_small or select.where or select.ids or inquiry.plan.during):
-        count = surroundings.count(selection.stored_labels(inquiry, select))
+        count = surroundings.count(stored_labels(inquiry, select))
     else:
         ids = [thing.id for thing in selection.members(inquiry, select)]
         inquiry.entities[:0], count = ids, len(ids)
@@ -103,9 +104,7 @@ def _gather(inquiry: Inquiry, question: p.Gather | p.Exists) -> Result:
         _require_some_evidence(inquiry, count)
         return Result(count)
     unsure = sum(map(len, inquiry.undecided.values()))
-    outcomes = {
-        selection.COMPARE[question.compare](total, question.number) for total in range(count, count + unsure + 1)
-    }
+    outcomes = {COMPARE[question.compare](total, question.number) for total in range(count, count + unsure + 1)}
     if len(outcomes) > 1:
         raise CannotTell(_undecided(inquiry))
     inquiry.undecided.clear()

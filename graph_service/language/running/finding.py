@@ -7,8 +7,9 @@ from graph_service.language import plan as p
 from graph_service.language.answer import CONFIDENT, Candidate, CannotTell
 from graph_service.language.running import selection
 from graph_service.language.running.clarification import best_question, narrowed
+from graph_service.language.running.features import Odds
 from graph_service.language.running.inquiry import Inquiry
-from graph_service.language.running.ranking import Odds, Ranker, reasons
+from graph_service.language.running.ranking import Ranker, reasons
 from graph_service.language.thing import Thing
 from graph_service.language.wording import select_text, some
 

@@ -11,9 +11,6 @@ from graph_service.language.thing import Thing
 from graph_service.scene.clock import DAWN_US, FOREVER_US, to_us
 from graph_service.scene.unit import LengthUnit
 
-SPEAKER = "(speaker)"
-"""Stands in a plan's ids for whoever asks."""
-
 
 class Ambiguous(Exception):
     """Several things fit a phrase that means one. The plan is run again for each."""
@@ -79,7 +76,7 @@ class Inquiry:
         if self.standing_at:
             return self.standing_at[0]
         if pose := self.context.speaker:
-            return self.surroundings.point(SPEAKER, (pose.x, pose.y, pose.z), pose.facing_deg)
+            return self.surroundings.point(p.SPEAKER, (pose.x, pose.y, pose.z), pose.facing_deg)
         if self.context.asker and (found := self.surroundings.named([self.context.asker])):
             return found[0]
         raise CannotTell("I do not know where you are. Name a thing to measure from, or give your position")

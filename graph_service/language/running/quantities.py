@@ -1,5 +1,10 @@
 """The figures that a thing has: its dimensions, its speed and its attributes."""
 
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from graph_service.language import plan as p
 from graph_service.language.colours import COLOUR_ATTRIBUTES, colour_name
 from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import Thing
@@ -9,6 +14,9 @@ from perception.observation import AttributeValue
 
 BUILT_IN_QUANTITIES = ("height", "length", "width", "depth", "longest", "size", "slenderness", "dimensions",
                        "elevation", "speed", "label", *COLOUR_ATTRIBUTES)  # fmt: skip
+COMPARE: dict[str, Callable[[Any, Any], bool]] = {
+    "is": operator.eq, "more": operator.gt, "less": operator.lt, "at_least": operator.ge, "at_most": operator.le,
+}  # fmt: skip
 MOVING_M_PER_S = 0.2
 _SPEED_WINDOW_US = 3 * US_PER_S
 
@@ -31,6 +39,15 @@ def quantity_of(inquiry: Inquiry, thing: Thing, name: str) -> AttributeValue | N
 def number_of(inquiry: Inquiry, thing: Thing, name: str) -> float | None:
     value = quantity_of(inquiry, thing, name)
     return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def has(inquiry: Inquiry, condition: p.Has, thing: Thing) -> float | None:
+    value, wanted = quantity_of(inquiry, thing, condition.quantity), condition.value
+    if isinstance(value, str) and isinstance(wanted, str) and condition.compare == "is":
+        return float(value.lower() == wanted.lower())
+    if value is None or isinstance(value, str) or isinstance(wanted, str):
+        return None
+    return float(COMPARE[condition.compare](value, wanted))
 
 
 def _dimension(thing: Thing, name: str) -> float | str | None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import combinations, product
 
 from graph_service.language.labels import CONTAINERS, fits_a_hand
-from graph_service.language.plan import Relation, State
+from graph_service.language.plan import SPEAKER, Relation, State
 from graph_service.language.running import predicates as graded
 from graph_service.language.running import viewpoints
-from graph_service.language.running.inquiry import SPEAKER, Inquiry
+from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.running.quantities import MOVING_M_PER_S, number_of
 from graph_service.language.thing import XY, Thing, backwards, dot, leftwards, offset, unit
 from graph_service.scene.vocabulary import term_of

@@ -1,28 +1,22 @@
 """Takes a selection literally: which things pass its conditions, which do not, and which cannot be told."""
 
 import math
-import operator
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from graph_service.language import colours
 from graph_service.language import plan as p
-from graph_service.language.answer import CannotTell, NotUnderstood
-from graph_service.language.labels import Match
+from graph_service.language.answer import CannotTell
 from graph_service.language.running import page_layout, recollection, records, relations, trails, viewpoints
-from graph_service.language.running.inquiry import SPEAKER, Ambiguous, Inquiry
+from graph_service.language.running.inquiry import Ambiguous, Inquiry
+from graph_service.language.running.naming import aptness, is_a_known_kind, stored_labels
 from graph_service.language.running.predicates import NEAR_M, NEXT_TO_M, overhang
-from graph_service.language.running.quantities import number_of, quantity_of
+from graph_service.language.running.quantities import has, number_of
 from graph_service.language.surroundings import TooMany
 from graph_service.language.thing import Thing, dot, leftwards, unit
 from graph_service.language.units import require_fitting
 from graph_service.language.wording import condition_text, select_text, some, time_text
-from graph_service.scene.vocabulary import term_of
 
 Degrees = list[float | None]
-COMPARE: dict[str, Callable[[Any, Any], bool]] = {
-    "is": operator.eq, "more": operator.gt, "less": operator.lt, "at_least": operator.ge, "at_most": operator.le,
-}  # fmt: skip
 _AROUND_THE_SPEAKER_M = 10.0
 _VAGUE = {"near": NEAR_M, "next_to": NEXT_TO_M, "far": 2 * NEAR_M}
 _MOST_MEASUREMENTS = 20
@@ -70,61 +64,22 @@ def referents(
         return inquiry.surroundings.remembered(inquiry.choices[select])
     found = members(inquiry, select, near)
     if not found and (select.one or near is None or (inquiry.surroundings.is_small and not select.where)):
-        is_only_missing = near is not None and not select.one and _is_a_known_kind(inquiry, select)
+        is_only_missing = near is not None and not select.one and is_a_known_kind(inquiry, select)
         if not is_only_missing:
             raise CannotTell(f"there is no {select_text(select.model_copy(update={'one': False}))} here")
         inquiry.note(f"There is no {select_text(select)} here at all.", 0.6)
     if select.one and len(found) > 1 and inquiry.unit == "px":
         found = list(likeliest_on_a_page(inquiry, select, found))
     if select.one and len(found) > 1:
-        raise Ambiguous(select, {thing: _aptness(inquiry, select, thing) for thing in found}, any_will_do=any_will_do)
+        raise Ambiguous(select, {thing: aptness(inquiry, select, thing) for thing in found}, any_will_do=any_will_do)
     if len(found) <= _MOST_MEASUREMENTS and (select.one or select.ids):
-        inquiry.entities += [thing.id for thing in found if thing.id != SPEAKER]
+        inquiry.entities += [thing.id for thing in found if thing.id != p.SPEAKER]
     return found
 
 
 def likeliest_on_a_page(inquiry: Inquiry, select: p.Select, found: list[Thing]) -> dict[Thing, float]:
     related = (each for each in select.where if isinstance(each, p.Related))
     return page_layout.likeliest(inquiry, select, found, {each: _anchors(inquiry, each.to) for each in related})
-
-
-def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
-    if not select.labels:
-        return [] if select.ids else None
-    labels, found, sought = inquiry.labels, [], inquiry.surroundings.catalogue.record.sought_terms
-    for word in select.labels:
-        named, matches = labels.named_by(word), labels.matches(word)
-        others = [label for label in matches if label not in named]
-        endings = [label for label in others if matches[label] == Match.ENDING]
-        if inquiry.unit == "px" and not matches and not labels.is_a(word, "element"):
-            raise NotUnderstood(f'"{word}" is no kind of element, and a page\'s world does not say what a page shows')
-        is_unsought = bool(sought) and term_of(word) not in sought
-        if plain := labels.may_hide(word):
-            named = _despite_plain_labels(inquiry, word, named, plain)
-        elif not named and others and (endings or select.one or term_of(word) not in labels.terms):
-            named = labels.meant_by(word)
-            inquiry.note(f'"{word}" is taken to mean {some(named)}.', 0.9 if endings else 0.6)
-        elif not named and term_of(word) not in labels.terms:
-            raise NotUnderstood(f'nothing here is called "{word}"')
-        elif not named and is_unsought:
-            raise CannotTell(f'nothing is recorded as "{word}", and no camera has looked for one')
-        elif is_unsought and all(matches[label] == Match.NARROWER for label in named):
-            inquiry.note(f'No camera has looked for every kind of "{word}". This is of {some(named)}.', 0.7)
-        elif (endings and not select.one) or (others and not named):
-            inquiry.note(f'"{word}" is not taken to include {some(endings or others)}.', 0.7)
-        found += named
-    return list(dict.fromkeys(found))
-
-
-def _despite_plain_labels(inquiry: Inquiry, word: str, named: list[str], plain: list[str]) -> list[str]:
-    # "Worker" is also an everyday word for anyone on a site, as "visitor" and "woman" are not.
-    if inquiry.labels.vocabulary.meaning(word).kind == "worker":
-        inquiry.note(f'"{word}" is taken to include {some(plain)}, whose role is not recorded.', 0.7)
-        return named + plain
-    if not named:
-        raise CannotTell(f'the label {some(plain)} does not say whether "{word}" fits')
-    inquiry.note(f'"{word}" is not taken to include {some(plain)}.', 0.7)
-    return named
 
 
 def pool(
@@ -156,7 +111,7 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> De
         return list(laid_out)
     match condition:
         case p.Has():
-            return [_has(inquiry, condition, thing) for thing in things]
+            return [has(inquiry, condition, thing) for thing in things]
         case p.Coloured():
             return [colours.fit(thing, condition.colour) for thing in things]
         case p.Is() if things:
@@ -208,12 +163,12 @@ def _best_of(row: Sequence[float | None]) -> float | None:
 
 
 def _anchors(inquiry: Inquiry, select: p.Select) -> list[Thing]:
-    is_any_of_a_kind = not (select.one or select.ids) and _is_a_known_kind(inquiry, select)
+    is_any_of_a_kind = not (select.one or select.ids) and is_a_known_kind(inquiry, select)
     return members(inquiry, select) if is_any_of_a_kind else referents(inquiry, select, any_will_do=True)
 
 
 def _by_id(inquiry: Inquiry, ids: Sequence[str]) -> list[Thing]:
-    stated = [id_ for id_ in ids if id_ != SPEAKER]
+    stated = [id_ for id_ in ids if id_ != p.SPEAKER]
     found = inquiry.surroundings.remembered(stated)
     if missing := [id_ for id_ in stated if id_ not in {thing.id for thing in found}]:
         by_then = " by that time" * (inquiry.surroundings.scene.at_us is not None)
@@ -223,7 +178,7 @@ def _by_id(inquiry: Inquiry, ids: Sequence[str]) -> list[Thing]:
         if thing.entity.status != "present" and not remembers:
             seen = f": it was last seen at {time_text(thing.entity.last_seen)}" if thing.entity.last_seen else ""
             raise CannotTell(f"{thing.id} is not present{seen}")
-    return found + ([inquiry.speaker()] if SPEAKER in ids else [])
+    return found + ([inquiry.speaker()] if p.SPEAKER in ids else [])
 
 
 def _by_label(
@@ -280,25 +235,6 @@ def _bounded_by(
                 ):
                     return found
     return None
-
-
-def _is_a_known_kind(inquiry: Inquiry, select: p.Select) -> bool:
-    return all(term_of(word) in inquiry.labels.terms for word in select.labels)
-
-
-def _aptness(inquiry: Inquiry, select: p.Select, thing: Thing) -> float:
-    """Where a world has one "chair" and some "office chair"s, "the chair" is most likely the first."""
-    match = max((inquiry.labels.matches(word).get(thing.label, Match.LOOSE) for word in select.labels), default=0)
-    return 1.0 if match == Match.EXACT or inquiry.labels.moves(thing.label) else 0.3
-
-
-def _has(inquiry: Inquiry, condition: p.Has, thing: Thing) -> float | None:
-    value, wanted = quantity_of(inquiry, thing, condition.quantity), condition.value
-    if isinstance(value, str) and isinstance(wanted, str) and condition.compare == "is":
-        return float(value.lower() == wanted.lower())
-    if value is None or isinstance(value, str) or isinstance(wanted, str):
-        return None
-    return float(COMPARE[condition.compare](value, wanted))
 
 
 def _unstated_m(inquiry: Inquiry, things: Sequence[Thing]) -> float:
