@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -116,6 +117,12 @@ def name(cell: object) -> str | None:
     if len(text) > MAX_NAME_CHARACTERS:
         raise UnreadableInput(f"{quoted(text)} is over {MAX_NAME_CHARACTERS} characters long. Shorten it.")
     return checked_text(text) or None
+
+
+def label(cell: object) -> str | None:
+    """macOS may write an accent apart from its letter. The two spellings look alike, and must be counted together."""
+    text = name(cell)
+    return text and unicodedata.normalize("NFC", text)
 
 
 def track_id(cell: object) -> str | None:

@@ -129,7 +129,7 @@ def _values(
     elif field == "time":
         values = times(column, unit, source, decimal_mark)
     else:
-        values = converted(cells.track_id if field == "track_id" else cells.name, column)
+        values = converted({"track_id": cells.track_id, "label": cells.label}.get(field, cells.name), column)
     axis = field.partition("_")[0]
     is_required = field == "label" or (axis in POSITION and POSITION.index(axis) in source.frame.needed_axes)
     if is_required and None in values:

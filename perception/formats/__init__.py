@@ -60,7 +60,8 @@ def formats_of(paths: Sequence[Path], source: Source, options: FormatOptions) ->
 
 def _refuse_unreadable(path: Path | None) -> None:
     """A file that is missing, empty or broken is not recognised, and that is then the fault to name."""
-    from perception.formats.parsing import lines_of, read_json
+    from perception.formats.parsing import lines_of
+    from perception.json_file import read_json
 
     if path and path.suffix.lower() == ".json":
         read_json(path)

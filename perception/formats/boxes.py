@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from perception.errors import UnreadableInput
 from perception.fields import POSITION, QUATERNION, SIZE
+from perception.observation import MAX_COORDINATE_M
 
 Pose = NDArray[np.float64]
 """A rigid motion, 4 by 4."""
@@ -28,7 +29,8 @@ def rigid(rows: ArrayLike, what: str) -> Pose:
     stated, matrix = np.asarray(rows, dtype=float), np.eye(4)
     matrix[:3, : stated.shape[1]] = stated[:3]
     turn = matrix[:3, :3]
-    if not np.allclose(turn @ turn.T, np.eye(3), atol=_ROUNDING) or np.linalg.det(turn) < 0:
+    is_bounded = np.abs(turn).max() < 2 and np.abs(matrix).max() <= MAX_COORDINATE_M
+    if not is_bounded or not np.allclose(turn @ turn.T, np.eye(3), atol=_ROUNDING) or np.linalg.det(turn) < 0:
         raise UnreadableInput(f"{what} is not a rotation with a shift. Check that it is written row by row.")
     return matrix
 

@@ -6,8 +6,9 @@ from pathlib import PurePath
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from perception.formats.parsing import read_json, shaped
+from perception.formats.parsing import shaped
 from perception.formats.reading import Reading, Row
+from perception.json_file import read_json
 
 _Point = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 

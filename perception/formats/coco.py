@@ -8,9 +8,10 @@ from pydantic import BaseModel, FiniteFloat, PositiveInt
 from perception.errors import UnreadableInput
 from perception.formats.frame_numbers import frame_numbers
 from perception.formats.names import Names
-from perception.formats.parsing import read_json, shaped
+from perception.formats.parsing import shaped
 from perception.formats.pixel_boxes import Boxed, camera_of, clock_of, lifted_rows
 from perception.formats.reading import Reading, Row
+from perception.json_file import read_json
 from perception.wording import quoted
 
 

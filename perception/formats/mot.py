@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from perception.errors import UnreadableInput
+from perception.formats.mot_lines import numbered_lines
 from perception.formats.names import Names
-from perception.formats.parsing import lines_of, numbers_of, whole
+from perception.formats.parsing import numbers_of, whole
 from perception.formats.pixel_boxes import Boxed, camera_of, lifted_rows
 from perception.formats.reading import Reading, Row
 from perception.text_file import open_text
@@ -28,7 +29,7 @@ def read(reading: Reading) -> Iterator[Row]:
     time_of = reading.frame_clock(about.get("framerate"), world)
     has_own_names = reading.options.get("names") is not None
     name_of = Names(reading, {} if has_own_names else _CLASSES)
-    lines = [(number, numbers_of(words, f"{path}, line {number}")) for number, words in lines_of(path)]
+    lines = list(numbered_lines(path))
     first_frame = min(1, int(min((values[0] for _, values in lines), default=1)))
     # Ground truth has a flag where results have a score. Some trackers write 9 values too, with -1 for the last.
     is_truth = all(

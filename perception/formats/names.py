@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from perception.errors import UnreadableInput
-from perception.formats.parsing import read_json
 from perception.formats.reading import Reading
+from perception.json_file import read_json
 from perception.text_file import open_text
 from perception.wording import listed
 from perception.yaml_file import read_yaml

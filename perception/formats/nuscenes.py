@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field, FiniteFloat
 from perception.errors import UnreadableInput
 from perception.formats.boxes import box_cells, pose, rigid, yawed
 from perception.formats.names import Names
-from perception.formats.parsing import read_json, shaped
+from perception.formats.parsing import shaped
 from perception.formats.reading import Reading, Row
+from perception.json_file import read_json
 from perception.wording import quoted
 
 _MatrixRow = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]

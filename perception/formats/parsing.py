@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from perception.errors import UnreadableInput
-from perception.records import decode_json
 from perception.text_file import open_text
 from perception.wording import quoted
 
@@ -39,15 +38,6 @@ def whole(number: float, what: str, place: str, least: int = 0) -> int:
     if not number.is_integer() or number < least:
         raise UnreadableInput(f"{place}: its {what} is {number:g}. It must be a whole number, {least} or more.")
     return int(number)
-
-
-def read_json(path: Path) -> Any:
-    with open_text(path) as file:
-        text = file.read()
-    try:
-        return decode_json(text)
-    except UnreadableInput as error:
-        raise UnreadableInput(f"{path}: {error}") from None
 
 
 def shaped(shape: type[T], value: object, origin: object, kind: str) -> T:

@@ -5,13 +5,15 @@ import re
 from itertools import islice
 from pathlib import Path
 
+from perception.formats.mot_lines import is_mot
+
 YOLO_NAMES = "classes.txt"
 _HEAD_BYTES = 65_536
 _LINES_JUDGED = 5
-_NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_LINES_ABOVE_MOT = 20
+_NUMBER = rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _LINES = {
     "kitti": re.compile(rb"\d+\s+-?\d+\s+[A-Za-z_]+(?:\s+%b){14,15}" % _NUMBER),
-    "mot": re.compile(rb"\d+(?:\.0*)?(?:\s*,\s*%b){6,9},?" % _NUMBER),
     "yolo": re.compile(rb"\d+(?:\.0*)?(?:\s+%b){4,}" % _NUMBER),
 }
 # An object that has all these keys, at any depth.
@@ -36,7 +38,9 @@ def recognise(path: Path) -> str | None:
             return "rosbag"
         if path.suffix.lower() in (".pkl", ".pickle") and "infos" in path.name:
             return "nuscenes"
-        return _from_content(path) if path.suffix.lower() in (".txt", ".json") and path.is_file() else None
+        return (
+            _from_content(path) if path.suffix.lower() in (".txt", ".json", ".csv", ".tsv") and path.is_file() else None
+        )
     except OSError:
         return None
 
@@ -63,5 +67,7 @@ def _from_content(path: Path) -> str | None:
             return None
     if _COCO_RESULT.match(head):
         return "coco"
+    if not head.startswith(b"[") and is_mot(head.decode(errors="replace").splitlines()[:_LINES_ABOVE_MOT]):
+        return "mot"
     lines = list(islice(filter(None, map(bytes.strip, head.splitlines())), _LINES_JUDGED))
     return next((name for name, line in _LINES.items() if lines and all(map(line.fullmatch, lines))), None)

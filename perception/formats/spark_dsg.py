@@ -12,9 +12,10 @@ from perception.cells import Text
 from perception.errors import UnreadableInput
 from perception.formats.boxes import Pose, box_cells, pose
 from perception.formats.names import Names
-from perception.formats.parsing import read_json, shaped
+from perception.formats.parsing import shaped
 from perception.formats.reading import Reading, Row
 from perception.formats.room_outlines import Place, RoomParts, outline_rooms
+from perception.json_file import read_json
 from perception.observation import MAX_COORDINATE_M
 from perception.placement import unit_quaternion
 from perception.times import format_time

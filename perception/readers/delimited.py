@@ -28,7 +28,7 @@ def read_delimited(path: Path, source: Source, warn: Callable[[str], None]) -> I
         delimiters = source.delimiter or (hint[1] if hint and hint[1] != '"' else _DELIMITERS)
         start, delimiter = max(
             ((index, delimiter) for index in range(len(top)) for delimiter in delimiters),
-            key=lambda choice: header_score(_split(top[choice[0]], choice[1]), source),
+            key=lambda choice: header_score(split_line(top[choice[0]], choice[1]), source),
         )
         start = 0 if source.header else start
         rows = _rows(path, chain(top[start:], file), delimiter, lines_before=start)
@@ -36,7 +36,7 @@ def read_delimited(path: Path, source: Source, warn: Callable[[str], None]) -> I
         yield from table_blocks(str(path), header, rows, source, warn, commas_are_free=delimiter == ";")
 
 
-def _split(line: str, delimiter: str) -> list[str]:
+def split_line(line: str, delimiter: str) -> list[str]:
     try:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     except csv.Error:

@@ -6,8 +6,9 @@ from typing import Any
 
 from perception.conversion import Block
 from perception.errors import UnreadableInput
+from perception.json_file import decode_json
 from perception.readers.table import BLOCK_ROWS
-from perception.records import decode_json, records_in
+from perception.records import records_in
 from perception.source import Source
 from perception.text_file import open_text
 

@@ -8,8 +8,9 @@ from functools import partial
 from typing import NamedTuple
 
 from perception.errors import UnreadableInput
+from perception.json_file import decode_json
 from perception.observation import Observation
-from perception.records import decode_json, records_in
+from perception.records import records_in
 from perception.rows import identities, parse_records
 from perception.source import Source
 from perception.streams.inbox import MAX_MESSAGE_BYTES, Arrival, Inbox

@@ -154,3 +154,12 @@ def _turn(axis: int, angle_deg: float) -> Array:
     turn[first, first] = turn[second, second] = math.cos(angle)
     turn[second, first], turn[first, second] = math.sin(angle), -math.sin(angle)
     return turn
+
+
+def levelling(up: Array) -> Array:
+    """The least turn that takes the unit vector `up` to +z, as a 4 x 4 transform."""
+    turn = np.diag([1.0, -1.0, -1.0, 1.0])
+    if up[2] > -1 + 1e-9:
+        cross = np.cross(np.eye(3), np.cross(up, (0, 0, 1)))
+        turn[:3, :3] = np.eye(3) + cross + cross @ cross / (1 + up[2])
+    return turn

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from perception.errors import UnreadableInput
-from perception.vision.camera import BODY_FROM_OPTICAL, Array, Camera, nearest_rotation, pose_of
+from perception.vision.camera import BODY_FROM_OPTICAL, Array, Camera, levelling, nearest_rotation, pose_of
 from perception.vision.floor_points import calibrated
 from perception.wording import listed, quoted, suggestion
 from perception.yaml_file import read_yaml
@@ -76,16 +76,6 @@ class Mount:
         return replace(self.camera, world_from_camera=pose, floor_z=floor_z)
 
 
-def read_camera(path: str | Path, name: str | None = None) -> Camera:
-    """The file's one camera, or the one of that name."""
-    cameras = {mount.camera.name: mount.camera for mount in read_mounts(path)}
-    if name is None and len(cameras) > 1:
-        raise UnreadableInput(f"{path}: lists several cameras, {listed(cameras)}. Give a file with one.")
-    if name is not None and name not in cameras:
-        raise UnreadableInput(f"{path}: has no camera {quoted(name)}. {suggestion(name, cameras)}")
-    return cameras[name or next(iter(cameras))]
-
-
 def read_mounts(path: str | Path) -> list[Mount]:
     # Two cameras of one name would each take the other's sightings for its own.
     return parse_mounts(read_yaml(path), str(path), Path(path).stem)
@@ -131,15 +121,6 @@ def _odd_stance(pose: Array) -> str | None:
     if abs(ahead) > _STEEP:
         return "looking straight up" if ahead > 0 else None
     return None if -down > abs(right) else "upside down" if down > abs(right) else "on its side"
-
-
-def levelling(up: Array) -> Array:
-    """The least turn that takes the unit vector `up` to +z, as a 4 x 4 transform."""
-    turn = np.diag([1.0, -1.0, -1.0, 1.0])
-    if up[2] > -1 + 1e-9:
-        cross = np.cross(np.eye(3), np.cross(up, (0, 0, 1)))
-        turn[:3, :3] = np.eye(3) + cross + cross @ cross / (1 + up[2])
-    return turn
 
 
 class _Fields:

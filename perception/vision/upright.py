@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from perception.vision.camera import Array, Camera, transformed
-from perception.vision.camera_file import levelling
+from perception.vision.camera import Array, Camera, levelling, transformed
 from perception.vision.depth import depth_grid
 
 _LOWEST_EYE_M = 0.9

@@ -117,3 +117,31 @@ def test_frames_keep_the_order_of_their_numbers(numbers, name):
     frames = frame_numbers([name.format(number) for number in numbers])
     assert min(frames) == 0
     assert [number for _, number in sorted(zip(frames, numbers, strict=True))] == sorted(numbers)
+
+
+MOT_LINES = "1,7,568.5,478,64,172,0.9,-1,-1,-1\n3,7,606.5,481.5,53,143,0.8,-1,-1,-1\n"
+MOT_HEADER = "Frame,ID,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        MOT_LINES,
+        MOT_LINES.replace(",", "\t"),
+        "\ufeffDock, Monday\n\n" + MOT_HEADER + MOT_LINES + ",,,\n",
+        (MOT_HEADER + MOT_LINES).replace(",", ";").replace(".", ","),
+    ],
+)
+def test_mot_saved_by_a_spreadsheet_reads_as_the_trackers_file_does(saved):
+    options = {"camera": write("camera.yaml", CAMERA), "fps": 4}
+    rows, _ = read(write("tracks.csv", saved), **options)
+    assert rows == read(write("tracks.txt", MOT_LINES), **options)[0]
+    assert [(seen.x, seen.y) for seen in rows] == [approx(place, abs=0.45) for place in PLACES]
+
+
+def test_columns_that_are_not_mots_are_not_read_as_mots():
+    corners = write("tracks.csv", "frame,id,left,top,right,bottom,conf,x,y,z\n" + MOT_LINES)
+    with pytest.raises(UnreadableInput, match=r"its columns are .*\"right\""):
+        read(corners, format="mot", camera=write("camera.yaml", CAMERA), fps=4)
+    [seen], _ = read(write("rows.csv", "label,id,x,y,length,width,height\n1,7,5,4,2,1,1\n"))
+    assert (seen.label, seen.x) == ("1", 5)

@@ -194,3 +194,8 @@ def test_each_column_is_accounted_for() -> None:
 )
 def test_a_column_that_may_be_misunderstood_is_reported(header: str, cell: str, doubt: str) -> None:
     assert doubt in warnings_of(write("a.csv", f"label,x,y,{header}\na,1,2,{cell}"))[0]
+
+
+def test_an_accent_written_apart_from_its_letter_is_the_same_label():
+    rows = read(write("a.csv", "label,x,y\nKu\u0308hler,1,2\nK\u00fchler,3,4"))
+    assert [seen.label for seen in rows] == ["K\u00fchler"] * 2

@@ -8,7 +8,7 @@ from pytest import approx
 
 from benchmarks.perception import kitti_box_errors
 from perception.errors import UnreadableInput
-from perception.vision.camera_file import parse_mounts, read_camera
+from perception.vision.camera_file import parse_mounts, read_mounts
 from perception.vision.lifting import lift_boxes
 from perception.vision.sizes import UsualSize, usual_size
 from tests.vision.scenes import CAMERA, FOCAL, HEIGHT, LENS, WIDTH, pose
@@ -70,7 +70,7 @@ def test_a_ros_calibration_reads_as_it_is_saved(tmp_path):
 camera_matrix: {rows: 3, cols: 3, data: [400, 0, 241, 0, 401, 160, 0, 0, 1]}
 distortion_coefficients: {rows: 1, cols: 5, data: [-0.2, 0, 0, 0, 0]}\nprojection_matrix: {data: []}"""
     (tmp_path / "dock.yaml").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    camera = read_camera(tmp_path / "dock.yaml").for_image(960, 640)
+    camera = read_mounts(tmp_path / "dock.yaml")[0].camera.for_image(960, 640)
     assert (camera.name, camera.fy, camera.cx, camera.distortion[0], camera.position[2]) == ("dock", 802, 482, -0.2, 3)
     with pytest.raises(UnreadableInput, match="calibrated at 960 x 640"):
         camera.for_image(640, 640)
@@ -148,4 +148,4 @@ def test_kitti_is_lifted_to_within_4_percent_with_an_honest_uncertainty(shared_d
 def test_cameras_with_no_name_are_told_apart_by_their_files(tmp_path):
     for name in ("north", "south"):
         (tmp_path / f"{name}.yaml").write_text("{fx: 400, cx: 240, cy: 160, height_m: 3}")
-        assert read_camera(tmp_path / f"{name}.yaml").name == name
+        assert read_mounts(tmp_path / f"{name}.yaml")[0].camera.name == name
