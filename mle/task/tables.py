@@ -19,9 +19,12 @@ from mle.errors import BadTask
 
 LARGEST_TABLE_BYTES = 2**30  # of a larger training table, a random share of about this size is read
 _TOP_LINES = 30
+_MOST_TITLE_LINES = 5
+_ONLY_A_DECIMAL_COMMA = "[-\u2212]?\\d[\\d. \u00a0\u202f]*,(\\d\\d?|\\d{4,})( ?€)?"
 _ROWS_AT_ONCE = 500_000
 # In a column of words these may be real values ("NA" is a continent), so they are gaps only among numbers.
-_GAPS = ["NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "null", "NULL", "None", "?", "-", ""]
+_GAPS = ["NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "null", "NULL", "None", "?", "-", "",
+         "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"]  # fmt: skip
 
 
 def plain(name: object) -> str:
@@ -96,7 +99,7 @@ def _read(path: Path, text: Collection[str] | bool, share: float) -> pd.DataFram
         case ".feather":
             table = pd.read_feather(path)
         case ".xlsx":
-            table = pd.read_excel(path, engine="calamine", dtype=object, keep_default_na=False, na_values=[""])
+            table = _read_workbook(path, text)
         case ".json" | ".jsonl":
             table = _read_json(path)
         case _:
@@ -135,15 +138,38 @@ def _read_delimited(path: Path, text: Collection[str] | bool, share: float, only
     return table
 
 
+def _read_workbook(path: Path, text: Collection[str] | bool) -> pd.DataFrame:
+    """The largest sheet, wherever on it the table stands."""
+    sheets = pd.read_excel(
+        path, engine="calamine", sheet_name=None, header=None, dtype=object, keep_default_na=False, na_values=[""]
+    )
+    cells = max(sheets.values(), key=lambda sheet: sheet.count().sum()).dropna(how="all").dropna(how="all", axis=1)
+    if cells.empty:
+        raise ValueError("it has no cells")
+    top = [[str(cell) for cell in row] for row in cells.head(_MOST_TITLE_LINES + 1).fillna("").to_numpy()]
+    start = next((place for place, row in enumerate(top) if _is_filled(row, len(row))), 0)
+    names = [name or f"Unnamed: {place}" for place, name in enumerate(top[start])]
+    columns = []
+    for name, (_, column) in zip(names, cells.iloc[start + 1 :].items(), strict=True):
+        typed = column.map(lambda cell: isinstance(cell, str))
+        if typed.any() and not _is_named(name, text):
+            written = column[typed].astype("str")
+            decimal = "," if written.str.fullmatch(_ONLY_A_DECIMAL_COMMA).any() else "."
+            column = column.mask(typed, _without_formatting(written, decimal))
+        columns.append(column.rename(name))
+    return pd.concat(columns, axis=1)
+
+
 def _without_formatting(cells: "pd.Series[str]", decimal: str) -> "pd.Series[str]":
     """A column of nothing but amounts such as $1,234.50 or (4.5), with each as a plain number."""
     groups = "[. \u00a0\u202f]" if decimal == "," else "[,\u00a0\u202f]"
     size = rf"(\d{{1,3}}({groups}\d{{3}})+|\d+)([{decimal}]\d+)?"
-    amount = "[$€£]?[-\u2212]?" + rf"{size}( ?€)?|\({size}\)"
+    amount = "[$€£]?[-\u2212]?" + rf"{size}( ?€)?|\({size}\)|{size}-"
     stated = cells.mask(cells.isin(_GAPS)).dropna()
     if stated.empty or not all(some.str.fullmatch(amount).all() for some in (stated.head(20), stated)):
         return cells
     bare = stated.str.replace(f"{groups}|[$€£) ]", "", regex=True).str.replace("[(\u2212]", "-", regex=True)
+    bare = bare.str.replace("^(.*)-$", r"-\1", regex=True)
     return bare.str.replace(decimal, ".").reindex(cells.index)
 
 
@@ -155,7 +181,7 @@ def _find_header(top: str) -> tuple[str, int, list[str]]:
         rows = list(csv.reader(StringIO(top[:120_000], newline=""), delimiter=separator))
         for width, count in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
             start = next((place for place, row in enumerate(rows) if _is_filled(row, width)), 0)
-            if (count, width) > best and 2 * count >= sum(map(any, rows[start:])) > 0 and start <= 5:
+            if (count, width) > best and 2 * count >= sum(map(any, rows[start:])) > 0 and start <= _MOST_TITLE_LINES:
                 best, found = (count, width), (separator, start, rows[start])
     return found
 
