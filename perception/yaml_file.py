@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from perception.errors import UnreadableInput
-from perception.json_file import read_json
 from perception.text_file import open_text
 from perception.wording import quoted
 
@@ -16,18 +15,15 @@ if TYPE_CHECKING:
 MAX_YAML_CHARACTERS = 1_000_000
 _MAX_EXPANDED_NODES = 500_000
 _DEEPEST = 40
-# YAML reads 010 as 8, and 12:30 as 750.
-_NOT_DECIMAL = re.compile(r"[-+]?0\d+|.*:.*")
+# YAML reads 010 as 8 and 12:30 as 750, and makes integers that nothing can store.
+_MEANT_AS_TEXT = re.compile(r"[-+]?0\d+|.*:.*|[-+]?\w{19,}")
+_EXPONENT = re.compile(r"-?\d+[eE][-+]\d+$")
 _TAG = "tag:yaml.org,2002:"
 
 
 def read_yaml(path: str | Path) -> Any:
-    """A file that is named as JSON is read as JSON, since YAML refuses its tabs and takes its 1e-05 for text."""
     with open_text(Path(path)) as file:
-        text = file.read(MAX_YAML_CHARACTERS + 1)
-    if Path(path).suffix.lower() in (".json", ".geojson") and len(text) <= MAX_YAML_CHARACTERS:
-        return read_json(Path(path))
-    return parse_yaml(text, str(path))
+        return parse_yaml(file.read(MAX_YAML_CHARACTERS + 1), str(path))
 
 
 def parse_yaml(text: str, origin: str) -> Any:
@@ -36,6 +32,8 @@ def parse_yaml(text: str, origin: str) -> Any:
 
     if len(text) > MAX_YAML_CHARACTERS:
         raise UnreadableInput(f"{origin}: is over {MAX_YAML_CHARACTERS:,} characters long. Split it.")
+    if text.lstrip().startswith(("{", "[")):
+        text = text.replace("\t", " ")  # JSON may be indented with tabs
     try:
         loader = _loader()(text)
         root = loader.get_single_node()
@@ -69,11 +67,13 @@ def _loader() -> type["SafeLoader"]:
                 raise RecursionError
             super().fetch_flow_collection_start(token_class)  # type: ignore[no-untyped-call]
 
+    # JSON writes 1e-05, which YAML takes for text.
+    Loader.add_implicit_resolver(f"{_TAG}float", _EXPONENT, list("-0123456789"))  # type: ignore[no-untyped-call]
     return Loader
 
 
 def _as_written(scalar: "Node") -> None:
-    if scalar.tag in (f"{_TAG}int", f"{_TAG}float") and _NOT_DECIMAL.fullmatch(scalar.value):
+    if scalar.tag in (f"{_TAG}int", f"{_TAG}float") and _MEANT_AS_TEXT.fullmatch(scalar.value):
         scalar.tag = f"{_TAG}str"
     # JSON escapes an emoji as two surrogates, which PyYAML leaves apart. One by itself raises a ValueError.
     scalar.value = scalar.value.encode("utf-16", "surrogatepass").decode("utf-16")

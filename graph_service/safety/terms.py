@@ -66,6 +66,8 @@ def within(place: str) -> Iterator[None]:
             yield
     except BadInput as error:
         raise type(error)(f"{place}: {error}") from None
+    except RecursionError:
+        raise BadInput(f"{place}: it is nested too deeply. Flatten it.") from None
 
 
 def key_of(stated: object) -> str:
@@ -141,7 +143,7 @@ def attribute_test(name: str, wanted: object) -> Test:
     properties: dict[str, Any] = {"key": attribute_name(name), "texts": [], "numbers": [], "worse": 0}
     if isinstance(wanted, Mapping):
         bounds = keys_of(wanted, optional=("at_least", "at_most"))
-        if not bounds or not all(type(bound) in (int, float) and math.isfinite(bound) for bound in bounds.values()):
+        if not bounds or not all(type(bound) in (int, float) and abs(bound) < 1e300 for bound in bounds.values()):
             raise BadInput(f"the bounds of {name} must be plain numbers, in the attribute's own unit.")
         properties |= {"low": float(bounds.get("at_least", -math.inf)), "high": float(bounds.get("at_most", math.inf))}
         words = " and ".join(f"{key.replace('_', ' ')} {bound}" for key, bound in bounds.items())

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import orjson
 import shapely
 from shapely.errors import ShapelyError
@@ -84,7 +85,8 @@ def _checked(geometry: Any) -> dict[str, Any]:
     if not isinstance(geometry, Mapping) or geometry.get("type") not in ("Polygon", "MultiPolygon", "LineString"):
         raise BadInput("its geometry must be a Polygon, a MultiPolygon or a LineString.")
     try:
-        figure = shapely.force_2d(shape(dict(geometry)))
+        with np.errstate(invalid="ignore"):  # a NaN is refused below
+            figure = shapely.force_2d(shape(dict(geometry)))
     except (ShapelyError, AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError):
         raise BadInput(
             "its corners must be [x, y] in metres: at least three for a polygon, and two for a line."

@@ -11,6 +11,7 @@ from tests.perception.loading import write
 
 def test_a_number_with_a_leading_zero_or_a_colon_stays_as_written():
     assert parse_yaml("- 010\n- 12:30\n- 10\n- 0\n- 0.5", "a.yaml") == ["010", "12:30", 10, 0, 0.5]
+    assert parse_yaml("9" * 30, "a.yaml") == "9" * 30
 
 
 def test_json_reads_as_json_does():
