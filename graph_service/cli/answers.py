@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("id", required=False)
 @click.option("--entity", help="Only answers that used this entity.")
-@click.option("--limit", type=click.IntRange(0), default=20, show_default=True)
+@click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="The most to list.")
 @on_world
 def answers(world: "World", id: str | None, entity: str | None, limit: int, as_json: bool) -> None:
     """List the newest answers, or show how one was reached."""

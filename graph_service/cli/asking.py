@@ -83,7 +83,7 @@ def resolve(world: "World", description: str, as_json: bool, **stated: Any) -> N
 @click.argument("question", default="")
 @click.option("--max-tokens", type=int, default=1000, show_default=True, help="Violations are listed even past it.")
 @on_world_at
-def facts(world: "World", question: str, max_tokens: int, as_json: bool) -> None:
+def fact_sheet(world: "World", question: str, max_tokens: int, as_json: bool) -> None:
     """Print the fact sheet that a model would get for a question."""
     sheet = world.fact_sheet(question, max_tokens=max_tokens)
     if as_json:

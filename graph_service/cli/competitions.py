@@ -68,11 +68,11 @@ def audit(source: Path, as_json: bool, **options: Any) -> None:
 @click.option("--minutes", type=float, default=10, show_default=True, help="A hard ceiling on the whole run.")
 @click.option("--script", type=FILE, help="Your own script, in place of the built-in ones.")
 @click.option("--exploit-leaks", is_flag=True, help="Use the leaks that the audit finds. This is recorded.")
-@click.option("--folds", type=int, default=5, show_default=True)
+@click.option("--folds", type=int, default=5, show_default=True, help="For cross-validation.")
 @click.option("--refinements", type=int, default=2, show_default=True, help="Passes that try to improve the best.")
 @click.option("--repairs", type=int, default=3, show_default=True, help="The most patches for one script.")
-@click.option("--seed", type=int, default=0, show_default=True)
-@click.option("--cores", type=int, help="By default, all.")
+@click.option("--seed", type=int, default=0, show_default=True, help="For everything that is random.")
+@click.option("--cores", type=int, help="Folds run side by side on this many. By default, all.")
 def run(source: Path, out: Path, as_json: bool, **options: Any) -> None:
     """Make a submission for DIR, a folder or an archive. The same command resumes an interrupted run."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -83,7 +83,7 @@ def run(source: Path, out: Path, as_json: bool, **options: Any) -> None:
 @click.argument("name", metavar="RUN")
 @click.option("--out", type=FILE, default="reproduced.csv", show_default=True, help="The submission.")
 @click.option("--data", "source", type=_SOURCE, help="Where the data is now, if it has moved.")
-@click.option("--minutes", type=float, default=60, show_default=True)
+@click.option("--minutes", type=float, default=60, show_default=True, help="A hard ceiling on the whole run.")
 @json_option
 def reproduce(name: str, out: Path, as_json: bool, **options: Any) -> None:
     """Run the stored scripts of RUN again, and say whether the submission comes out the same."""
@@ -99,7 +99,7 @@ def reproduce(name: str, out: Path, as_json: bool, **options: Any) -> None:
 @mle.command()
 @click.option("--competition", help="Only the runs of this one.")
 @click.option("--leaky", is_flag=True, help="The runs that used data with a leak, with the leak.")
-@click.option("--limit", type=click.IntRange(0, 2**31), default=50, show_default=True)
+@click.option("--limit", type=click.IntRange(0, 2**31), default=50, show_default=True, help="The most to list.")
 @json_option
 def runs(competition: str | None, leaky: bool, limit: int, as_json: bool) -> None:
     """List runs, newest first."""

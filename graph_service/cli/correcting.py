@@ -52,7 +52,7 @@ def split(world: "World", id: str, since: str | None, timezone: str | None, as_j
 @click.option("--size", nargs=3, type=float, metavar="LENGTH WIDTH HEIGHT", help="Its size in metres.")
 @click.option("--offset", nargs=3, type=float, default=(0, 0, 0), metavar="X Y Z", help="From its centre to the tag.")
 @on_world
-def bind(world: "World", tag: str, entity: str, as_json: bool, **body: Any) -> None:
+def bind_tag(world: "World", tag: str, entity: str, as_json: bool, **body: Any) -> None:
     """Bind a position tag to an entity: rows whose id is TAG become sightings of it."""
     world.bind_tag(tag, entity, **body)
     output.report({"tag": tag, "id": entity}, f'Tag "{tag}" is bound to "{entity}".', as_json)
@@ -61,7 +61,7 @@ def bind(world: "World", tag: str, entity: str, as_json: bool, **body: Any) -> N
 @click.command()
 @click.argument("tag")
 @on_world
-def unbind(world: "World", tag: str, as_json: bool) -> None:
+def unbind_tag(world: "World", tag: str, as_json: bool) -> None:
     """Free a position tag. What it reported stays with the entity."""
     world.unbind_tag(tag)
     output.report({"tag": tag}, f'Tag "{tag}" is free.', as_json)

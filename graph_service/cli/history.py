@@ -13,6 +13,7 @@ from graph_service.cli.options import (
     length_in,
     on_world,
     on_world_at,
+    period_options,
     timezone_option,
 )
 
@@ -66,8 +67,7 @@ def diff(world: "World", start: str, end: str, smallest_move: str | None, timezo
 
 @click.command()
 @click.argument("id")
-@click.option("--from", "start", metavar="TIME")
-@click.option("--to", "end", metavar="TIME")
+@period_options
 @timezone_option
 @on_world
 def trajectory(
@@ -106,7 +106,7 @@ def _acting(command: Command) -> Command:
 
 
 def _to_destination(command: Command) -> Command:
-    command = click.option("--yaw", "yaw_deg", type=float, help="Its new heading in degrees.")(command)
+    command = click.option("--yaw-deg", type=float, help="Its new heading in degrees.")(command)
     command = click.argument("z", type=float, required=False)(command)
     return click.argument("id")(click.argument("x", type=float)(click.argument("y", type=float)(command)))
 
@@ -139,7 +139,7 @@ def move(world: "World", time: str | None, timezone: str | None, as_json: bool, 
 @click.option("--entity", "id", metavar="ID", help="Only those on this entity.")
 @label_option
 @click.option("--by", help="Only those by this entity or name.")
-@click.option("--limit", type=click.IntRange(1, 1_000_000), default=100, show_default=True)
+@click.option("--limit", type=click.IntRange(1, 1_000_000), default=100, show_default=True, help="The most to list.")
 @on_world_at
 def actions(world: "World", as_json: bool, **filters: Any) -> None:
     """List picks, places and moves, newest first."""

@@ -26,6 +26,11 @@ timezone_option = click.option("--timezone", help="The zone of times that have n
 _world_option = click.option("--world", default="default", show_default=True, help="The world's name.")
 
 
+def period_options(command: Command) -> Command:
+    start = click.option("--from", "start", metavar="TIME", help="The start of the period.")
+    return start(click.option("--to", "end", metavar="TIME", help="The end of the period.")(command))
+
+
 def on_world(command: Command) -> Command:
     """Adds --world and --json, and hands the command a `World`."""
 

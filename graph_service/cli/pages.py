@@ -25,12 +25,22 @@ _screenshots_option = click.option(
 
 def _on_a_page(command: Command) -> Command:
     @click.argument("url")
-    @click.option("--viewport", nargs=2, type=int, default=(1280, 720), show_default=True, metavar="WIDTH HEIGHT")
+    @click.option(
+        "--viewport",
+        nargs=2,
+        type=int,
+        default=(1280, 720),
+        show_default=True,
+        metavar="WIDTH HEIGHT",
+        help="In CSS pixels.",
+    )
     @click.option("--scroll", nargs=2, type=float, metavar="X Y", help="Scroll there first.")
     @click.option("--wait-for", metavar="SELECTOR", help="Something that shows once the page is ready.")
     @click.option("--within", metavar="SELECTOR", help="Measure only this part of the page.")
     @click.option("--allow", multiple=True, metavar="URL", help="Another site that the page may lead to.")
-    @click.option("--timeout", "timeout_s", type=float, default=30, show_default=True, help="Seconds for each step.")
+    @click.option(
+        "--timeout", "timeout_s", type=float, default=30, show_default=True, help="Seconds to load, and for each step."
+    )
     @wraps(command)
     def run(**options: Any) -> Any:
         names = ("viewport", "scroll", "wait_for", "within", "allow", "timeout_s")
@@ -44,7 +54,7 @@ def _verified(command: Command) -> Command:
     for option in (
         click.option("--expect", metavar="QUESTION", help="A question whose answer must be yes afterwards."),
         click.option("--tolerance", "tolerance_px", type=float, default=2, show_default=True, help="In CSS pixels."),
-        click.option("--attempts", type=int, default=3, show_default=True),
+        click.option("--attempts", type=int, default=3, show_default=True, help="The most tries."),
         _screenshots_option,
     ):
         command = option(command)
@@ -95,7 +105,7 @@ def drag(
 
 
 @click.command()
-@click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
+@click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most to list.")
 @_screenshots_option
 @on_world
 def attempts(world: "World", limit: int, screenshots: Path | None, as_json: bool) -> None:

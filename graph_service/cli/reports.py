@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from graph_service.cli import output
-from graph_service.cli.options import FILE, Command, instant, label_option, on_world, timezone_option
+from graph_service.cli.options import FILE, Command, instant, label_option, on_world, period_options, timezone_option
 
 if TYPE_CHECKING:
     from graph_service.world import World
@@ -15,8 +15,7 @@ _entity_option = click.option("--entity", metavar="ID", help="Only this entity."
 
 
 def _over_period(command: Command) -> Command:
-    start, end = click.option("--from", "start", metavar="TIME"), click.option("--to", "end", metavar="TIME")
-    return start(end(timezone_option(on_world(command))))
+    return period_options(timezone_option(on_world(command)))
 
 
 @click.command()

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graph_service.cli import output
-from graph_service.cli.options import FILE, instant, label_option, on_world, on_world_at, timezone_option
+from graph_service.cli.options import (
+    FILE,
+    instant,
+    label_option,
+    on_world,
+    on_world_at,
+    period_options,
+    timezone_option,
+)
 from graph_service.cli.output import counted
 
 if TYPE_CHECKING:
@@ -165,8 +173,7 @@ def remove_zone(world: "World", name: str, as_json: bool) -> None:
 @click.command()
 @click.option("--rule", help="Only those of this rule.")
 @click.option("--entity", metavar="ID", help="Only those that involve this entity.")
-@click.option("--from", "start", metavar="TIME")
-@click.option("--to", "end", metavar="TIME")
+@period_options
 @_every_version
 @timezone_option
 @on_world
@@ -207,10 +214,10 @@ def acknowledge(world: "World", incident: int, note: str | None, as_json: bool) 
     output.report(world.acknowledge(incident, note), f"Incident {incident} is acknowledged.", as_json)
 
 
-@click.command("off-duty")
+@click.command()
 @click.argument("source_or_id")
 @on_world
-def off_duty(world: "World", source_or_id: str, as_json: bool) -> None:
+def stop_expecting(world: "World", source_or_id: str, as_json: bool) -> None:
     """Stop expecting a silent live source or tagged entity, until it reports again."""
     world.stop_expecting(source_or_id)
     output.report({"off_duty": source_or_id}, f'"{source_or_id}" is no longer expected to report.', as_json)

@@ -67,13 +67,13 @@ def distance(world: "World", a: str, b: str, as_json: bool) -> None:
 @click.command()
 @click.argument("id")
 @on_world_at
-def show(world: "World", id: str, as_json: bool) -> None:
+def entity(world: "World", id: str, as_json: bool) -> None:
     """Show one entity, present or not."""
-    entity = world.entity(id)
+    found = world.entity(id)
     if as_json:
-        output.print_json(entity)
+        output.print_json(found)
     else:
-        stated = {name: value for name, value in asdict(entity).items() if value not in (None, {})}
+        stated = {name: value for name, value in asdict(found).items() if value not in (None, {})}
         output.print_table(("property", "value"), stated.items(), if_empty="")
 
 

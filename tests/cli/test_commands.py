@@ -41,7 +41,7 @@ def test_reads_print_tables_for_people(run, dock):
     assert run("near", "exit", "10 ft").split("\n")[2:4] == ["ann   person   1.500", "p1    pallet   2.000"]
     assert run("distance", "exit", "p1") == "2.000 m\n"
     assert run("count").split()[-2:] == ["total", "3"]
-    assert "0.000, -2.000, 0.000" in run("show", "ann")
+    assert "0.000, -2.000, 0.000" in run("entity", "ann")
     assert "2023-11-14T22:13:20+00:00" in run("trajectory", "ann")
     assert run("sessions").split("\n")[2].split()[:2] == ["1", "load"]
 
@@ -122,7 +122,7 @@ def test_a_region_scan_shows_in_diff_and_can_be_undone(run, dock, table):
 def test_actions_take_negative_coordinates_and_are_logged(run, dock):
     run("pick", "p1", "--by", "me")
     assert run("place", "p1", -3.5, -4, "--by", "me") == "Recorded: place p1.\n"
-    run("move", "p1", -7, 1, "--yaw", -90)
+    run("move", "p1", -7, 1, "--yaw-deg", -90)
     assert [each["kind"] for each in run("actions", "--by", "me", "--json")] == ["place", "pick"]
     assert (xs(dock)["p1"], dock.entity("p1").yaw_deg) == (-7, -90)
 
@@ -134,7 +134,7 @@ def test_corrections_reach_the_world(run, dock, tmp_path):
     assert dock.count("pallet") == 2
     run("merge", "p1", "exit")
     assert run("split", "p1", "--track", "exit", "--json") == {"id": "exit"}
-    run("bind", "t1", "ann", "--size", 1, 1, 2, "--offset", -0.5, 0, 0)
+    run("bind-tag", "t1", "ann", "--size", 1, 1, 2, "--offset", -0.5, 0, 0)
     assert dock.observe([point("t1", 5, t=1, yaw_deg=0)]).ids == ["ann"]
     assert xs(dock)["ann"] == 5.5
     run("forget", "ann")

@@ -44,7 +44,7 @@ def test_resolve_and_facts_print_for_people(groundgraph, office):
     assert (
         "Do you mean the red one or the blue one?" in groundgraph("resolve", "the mug", "--world", office.name).stdout
     )
-    assert "m1 (mug)" in groundgraph("facts", "the mugs", "--world", office.name).stdout
+    assert "m1 (mug)" in groundgraph("fact-sheet", "the mugs", "--world", office.name).stdout
 
 
 def test_graphql_asks_resolves_and_gives_a_sheet(office):
