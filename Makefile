@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --python .venv --compile-bytecode --editable
 # Without cached bytecode, every process that the tests start would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint schema bench vendor
+.PHONY: demo test lint schema docs bench vendor
 
 demo: .venv/.installed
 	$(BIN)/groundgraph demo
@@ -22,6 +22,9 @@ lint: .venv/.installed-dev
 
 schema: .venv/.installed
 	$(BIN)/groundgraph schema > schema/schema.graphql
+
+docs: .venv/.installed
+	$(BIN)/python docs/reference/generate.py
 
 bench: .venv/.installed-dev
 	$(INSTALL) '.[bench]'
