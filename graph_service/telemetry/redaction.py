@@ -22,7 +22,7 @@ _SHAPES = (
         re.I | re.X,
     ),
     re.compile(r"([?&](?:key|sig|signature|auth)=)[^\s&]+", re.I),
-    re.compile(r"()\b(?:sk-|whsec_|hf_|xox[a-z]-|AIza|eyJ)[\w.+/=-]{16,}"),
+    re.compile(r"()\b(?:gg_|sk-|whsec_|hf_|xox[a-z]-|AIza|eyJ)[\w.+/=-]{16,}"),
 )
 
 _known: tuple[str, ...] = ()
