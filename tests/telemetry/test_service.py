@@ -97,7 +97,8 @@ def left(environment, new_world, tmp_path_factory):
 def test_a_callers_trace_goes_on_down_to_cypher(left, door, steps):
     paths = left.collector.paths(TRACES[door])
     assert {path[0] for path in paths} == {CALLER}
-    assert steps in [[name for name in path if name in steps] for path in paths], list(paths)
+    to_cypher = [path for path, attributes in paths.items() if attributes.get("db.system.name") == "neo4j"]
+    assert steps in [[name for name in path if name in steps] for path in to_cypher], list(paths)
 
 
 def test_a_model_call_states_its_tier_and_tokens(left):
@@ -122,7 +123,7 @@ def test_the_metrics_count_what_was_done_under_labels_of_our_own(left):
     assert counted["requests_total", "POST", "/graphql", "200"] == 3
     assert counted["requests_total", "_OTHER", "other", "404"] == 3
     assert (counted["frames_total",], counted["observations_total", "live"]) == (1, 2)
-    assert counted["query_seconds_count"] >= 1
+    assert counted["query_seconds_count", "transaction"] >= 1
     assert counted["answers_total", "agent"] == 1
     assert counted["model_tokens_total", "input", "openai/gpt-4o", "standard"] == 100 * left.calls > 0
     assert counted["model_cost_usd_total", "openai/gpt-4o", "standard"] > 0
