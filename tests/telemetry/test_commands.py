@@ -88,7 +88,10 @@ def test_ordinary_words_are_left_alone():
     assert redaction.redacted(text) == text
 
 
-@given(st.text("ab \\/'\"%@.*[\n\0ß", min_size=1).map("é#{}#é#".format), st.sampled_from([str, repr, lambda text: quote(text, safe="")]))
+@given(
+    st.text("ab \\/'\"%@.*[\n\0ß", min_size=1).map("é#{}#é#".format),
+    st.sampled_from([str, repr, lambda text: quote(text, safe="")]),
+)
 def test_a_known_secret_is_hidden_however_it_is_spelt(secret, spell):
     redaction.hide(secret)
     assert redaction.redacted(f"it is {spell(secret)}").replace('"', "").replace("'", "") == "it is [hidden]"
