@@ -25,3 +25,4 @@ def observe(context: click.Context) -> None:
     tracing.is_on()  # sets it up now, for the libraries that make spans of their own
     if settings.metrics_port and command != "serve":
         metrics.serve(settings.metrics_port)
+        del os.environ["GROUNDGRAPH_METRICS_PORT"]  # or the processes that it starts would want the port too
