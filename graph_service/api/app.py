@@ -1,6 +1,5 @@
 """The web application, and serving it."""
 
-import ipaddress
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
@@ -11,26 +10,35 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.responses import HTMLResponse
 from starlette.routing import Route, WebSocketRoute
+from starlette.types import Receive, Scope, Send
 from strawberry.asgi import GraphQL
 
 from graph_service.api import health
 from graph_service.api.a2a import server as a2a
-from graph_service.api.access import caller_of, context_of
-from graph_service.api.guard import Guard
+from graph_service.api.access import CALLER, caller_of, context_of
+from graph_service.api.guard import USUAL_POLICY, Guard, Policy
 from graph_service.api.mcp import server as mcp
 from graph_service.api.observing import Observing
 from graph_service.api.schema import schema
+from graph_service.api.sockets import MAX_MESSAGE_BYTES, MAX_SUBSCRIPTIONS
 from graph_service.api.viewer_files import viewer_routes
 from graph_service.database.connection import Database
 from graph_service.errors import Unavailable
 from graph_service.progress import announce
+from graph_service.tokens import Tokens
 
 
 class _GraphQL(GraphQL[Any, None]):
     def __init__(self, database: Database) -> None:
-        super().__init__(schema, multipart_uploads_enabled=True)
+        super().__init__(schema, multipart_uploads_enabled=True, max_subscriptions_per_connection=MAX_SUBSCRIPTIONS)
         self._database = database
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """With no caller, all that can be had is the page in which a token is typed."""
+        answer = super().__call__ if CALLER in scope else HTMLResponse(self.graphql_ide_html)
+        await answer(scope, receive, send)
 
     async def get_context(self, request: Any, response: object) -> Any:
         return context_of(self._database, caller_of(request.scope))
@@ -46,7 +54,7 @@ class _GraphQL(GraphQL[Any, None]):
         return orjson.dumps(data).decode()
 
 
-def create_app(database: Database, *, loopback_only: bool = True, allow_writes: bool = False) -> Starlette:
+def create_app(database: Database, *, policy: Policy = USUAL_POLICY, allow_writes: bool = False) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         async with tools.session_manager.run(), aclosing(tasks):
@@ -64,13 +72,14 @@ def create_app(database: Database, *, loopback_only: bool = True, allow_writes: 
             *viewer_routes(),
         ],
         lifespan=lifespan,
-        middleware=[Middleware(Observing), Middleware(Guard, loopback_only=loopback_only)],
+        middleware=[Middleware(Observing), Middleware(Guard, database=database, policy=policy)],
     )
 
 
 def serve(
-    database: Database, host: str, port: int, on_listening: Callable[[str], object], *, allow_writes: bool
-) -> None:
+    database: Database, host: str, port: int, on_listening: Callable[[str], object], *, allow_writes: bool,
+    policy: Policy = USUAL_POLICY,
+) -> None:  # fmt: skip
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -78,10 +87,12 @@ def serve(
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address, port = listener.getsockname()[:2]
-        loopback_only = ipaddress.ip_address(address).is_loopback
-        if not loopback_only:
-            announce(f"There is no login: anyone who can reach {host}:{port} can read and change every world.")
-        app = create_app(database, loopback_only=loopback_only, allow_writes=allow_writes)
+        policy = policy.on(address)
+        if policy.needs_token:
+            announce("Every caller needs a token. This is plain HTTP: on a network, put a proxy with TLS in front.")
+        if policy.needs_token and not Tokens(database).all():
+            announce("There are no tokens yet. Make one with `groundgraph tokens create NAME --write`.")
+        app = create_app(database, policy=policy, allow_writes=allow_writes)
         on_listening(f"http://{f'[{host}]' if ':' in host else host}:{port}")
-        config = uvicorn.Config(app, log_level="warning", log_config=None)
+        config = uvicorn.Config(app, ws_max_size=MAX_MESSAGE_BYTES, log_level="warning", log_config=None)
         uvicorn.Server(config).run([listener])

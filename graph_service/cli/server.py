@@ -69,21 +69,32 @@ def cypher(query: str, parameters: tuple[str, ...], world: str | None, write: bo
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--alerts", type=FILE, help="Also announce events to the channels in this file, as `watch` does.")
 @click.option("--allow-writes", is_flag=True, help="Also offer the MCP tools that record observations and actions.")
+@click.option("--require-token", is_flag=True, help="Ask for a token on loopback too, as on any other address.")
+@click.option(
+    "--allowed-host",
+    "allowed_hosts",
+    multiple=True,
+    metavar="NAME[:PORT]",
+    help="Answer to this name, as behind a proxy, and ask for tokens. May be repeated.",
+)
+@click.option("--rate", type=click.IntRange(1), default=10_000, show_default=True, help="Requests a second a caller.")
 @json_option
-def serve(host: str, port: int, alerts: Path | None, allow_writes: bool, as_json: bool) -> None:
+def serve(host: str, port: int, alerts: Path | None, allow_writes: bool, as_json: bool, **access: Any) -> None:
     """Serve the viewer at /, GraphQL and GraphiQL at /graphql, MCP at /mcp, A2A at /a2a, and /health."""
     from graph_service.alerts.channels import read_channels
     from graph_service.alerts.watching import watching
     from graph_service.api.app import serve as serve_forever
+    from graph_service.api.guard import Policy
     from graph_service.world import default_database
 
     def announce(url: str) -> None:
         where = {"viewer": f"{url}/", "graphql": f"{url}/graphql", "mcp": f"{url}/mcp", "a2a": url}
         output.report(where, f"The viewer is at {url}/ with GraphQL at /graphql, MCP at /mcp and A2A at /a2a", as_json)
 
+    policy = Policy(**access)
     channels = read_channels(alerts, "default") if alerts else []
     with watching(default_database(), channels):
-        serve_forever(default_database(), host, port, announce, allow_writes=allow_writes)
+        serve_forever(default_database(), host, port, announce, allow_writes=allow_writes, policy=policy)
 
 
 @click.command()

@@ -1,9 +1,18 @@
 import json
+import socket
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from uuid import uuid4
 
 import httpx
 import pytest
+import uvicorn
+
+from graph_service.api.app import create_app
+from graph_service.api.guard import Policy
+from graph_service.tokens import Tokens
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +26,44 @@ def service(environment):
                 yield client
         finally:
             process.terminate()
+
+
+@contextmanager
+def serving(database, **policy):
+    """In a thread, which saves starting another Python."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        app = create_app(database, policy=Policy(**policy), allow_writes=True)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="session")
+def guarded(database):
+    """A client of a service that asks for tokens, as one behind a proxy at graph.example does."""
+    with serving(database, allowed_hosts=("graph.example",)) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def new_token(database):
+    """Returns a token's name and secret."""
+    names = []
+
+    def create(**options):
+        names.append(f"test-{uuid4().hex}")
+        return names[-1], Tokens(database).create(names[-1], **options)[1]
+
+    yield create
+    database.write(lambda transaction: [transaction.run("tokens/revoke", name=name) for name in names])
 
 
 @pytest.fixture

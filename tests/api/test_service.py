@@ -19,6 +19,9 @@ def test_health_and_graphiql_are_served(service):
         ({"host": "other.example", "origin": "http://other.example"}, 403),
         ({"origin": "http://other.example"}, 403),
         ({"origin": "null"}, 403),
+        ({"x-forwarded-for": "127.0.0.1"}, 403),
+        ({"authorization": "Bearer meant-for-another-service"}, 200),
+        ({"authorization": "Bearer gg_unknown"}, 401),
     ],
 )
 def test_only_its_own_pages_may_call_it(service, headers, status):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from graph_service import Competitions
 from graph_service.database.embedded.guide import slides
+from graph_service.tokens import Tokens
 from tests.chromium import chromium_context
 from tests.provenance.test_runs import QUICK, SCRIPT, script, shop
 from tests.scene.pages import two_buttons
@@ -292,3 +293,31 @@ def test_a_run_shows_its_leak_its_scores_and_a_repair_under_the_attempt_that_fai
 
     newest_run = slides()[-1].queries["How the newest machine-learning run went"]
     assert database.run_own_cypher(newest_run, {}, may_write=False)
+
+
+def test_signing_in_shows_what_the_token_allows_until_it_is_revoked(show, tab, dock, guarded, new_token, database):
+    def sign_in(secret):
+        tab.get_by_label("Token").fill(secret)
+        press(tab, "Sign in")
+
+    name, reader = new_token(worlds=[dock.name])
+    tab.goto(f"{guarded.base_url}/")
+    sign_in("gg_wrong")
+    expect(tab.get_by_role("alert")).to_contain_text("unknown, revoked or expired")
+    sign_in(reader)
+    expect_drawn(tab, 6)
+    press(tab, "Rules")
+    expect(tab.get_by_text("Read only")).to_be_visible()
+    expect(tab.locator(".card")).to_have_count(2)
+    editing = tab.get_by_role(
+        "button", name=re.compile("Load a file|Draw a zone|New rule|Edit hats|Remove yard|ML runs")
+    )
+    expect(editing).to_have_count(0)
+
+    Tokens(database).revoke(name)
+    expect(tab.get_by_role("alert")).to_contain_text("has been revoked")
+    sign_in(new_token(write=True)[1])
+    press(tab, "Rules")
+    expect(editing).to_have_count(6)
+    press(tab, "Sign out")
+    expect(tab.get_by_label("Token")).to_be_visible()

@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Annotated
 
 from pydantic import Field
 
+from graph_service.api.access import Caller
 from graph_service.api.choice import likely_worlds
 from graph_service.api.mcp.results import MAX_ITEMS
 from graph_service.database.connection import Database
@@ -24,6 +26,8 @@ Label = Annotated[
 ]
 Limit = Annotated[int, Field(ge=1, le=MAX_ITEMS, description="The most items to return.")]
 
+calling: ContextVar[Caller] = ContextVar("calling")
+
 
 class Worlds:
     def __init__(self, connect: Callable[[], Database], default: str | None) -> None:
@@ -33,10 +37,11 @@ class Worlds:
     @property
     def database(self) -> Database:
         with self._connecting:
-            return self._connect()
+            return calling.get().database(self._connect())
 
     def named(self, name: str | None, at: str | None = None) -> World:
         names = [chosen] if (chosen := name or self._default) else likely_worlds(self.database)
         if len(names) > 1:
             raise BadInput(f"There are several worlds, so pass `world`. Among them: {', '.join(names)}.")
+        calling.get().require_world(names[0])
         return World(names[0], self.database).at(at)

@@ -23,6 +23,8 @@ const OF_A_WORLD = {
 
 export const state = {
   page: "world",
+  needsToken: false,
+  caller: null, // what the token allows
   run: null,
   worlds: null,
   world: null,
@@ -53,6 +55,8 @@ export function update(changes) {
     for (const listener of listeners) listener();
   });
 }
+
+export const mayWrite = () => state.caller?.mayWrite === true;
 
 export const shownTab = () => state.tab ?? (state.overview?.rules.length === 0 ? "things" : "safety");
 

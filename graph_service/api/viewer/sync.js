@@ -37,12 +37,13 @@ export function keepInStep() {
   follow("view", viewWanted, readView);
   follow("thing", () => state.selected && state.view && state.overview && { id: state.selected, at: state.at }, readThing);
   follow("heat", () => state.showsHeat && state.overview && { side: squareSide() }, readHeat);
+  if (state.page !== "world") readWorlds().catch(() => {}); // the page's own read reports it
   poll();
 }
 
 /** Called after a change of our own, so that it shows at once. */
 export async function refresh() {
-  if (state.world === null) await readWorlds();
+  if (state.world === null || state.caller === null) await readWorlds();
   const asked = state.world;
   if (asked === null) return;
   const { revision } = await readWorld("revision", { world: asked }).catch((error) => {
@@ -57,16 +58,16 @@ export async function refresh() {
 }
 
 export async function readWorlds() {
-  const { worlds } = await graphql("{ worlds { name entities now } }");
+  const { worlds, caller } = await graphql("{ worlds { name entities now } caller { mayWrite worlds } }");
   const newest = worlds.reduce((best, each) => ((each.now ?? "") > (best.now ?? "") ? each : best), worlds[0]);
-  update({ ...changed({ worlds }), world: state.world ?? newest?.name ?? null });
+  update({ ...changed({ worlds, caller }), world: state.world ?? newest?.name ?? null });
 }
 
 async function poll() {
   let [changedAt, beatAt, seen] = [-Infinity, performance.now(), {}];
   for (;;) {
     const began = performance.now();
-    if (!document.hidden && state.page === "world") {
+    if (!document.hidden && !state.needsToken && state.page === "world") {
       const stall = setTimeout(() => update({ isStalled: true, isLive: false }), STALLED_MS);
       try {
         await refresh();

@@ -1,10 +1,11 @@
 // The bar across the top: which world, the ask box, and the other pages.
 
 import { html } from "../vendor/preact.js";
-import { openWorld, state, update } from "../state.js";
+import { mayWrite, openWorld, state, update } from "../state.js";
 import { readWorlds, refresh } from "../sync.js";
 import { AskBox } from "./ask.js";
 import { ChooseFiles } from "./loading.js";
+import { SignOut } from "./sign-in.js";
 
 export function Header() {
   const names = [...new Set([...(state.worlds ?? []).map(({ name }) => name), state.world])].filter(Boolean);
@@ -22,9 +23,12 @@ export function Header() {
       ${state.page === "world" && html`<${AskBox} key=${state.world} />`}
       <nav>
         <button class="plain" aria-current=${state.page === "world"} onClick=${() => update({ page: "world" })}>World</button>
-        <button class="plain" aria-current=${state.page === "runs"} onClick=${() => update({ page: "runs", playing: false })}>ML runs</button>
+        ${!state.caller?.worlds && html`
+          <button class="plain" aria-current=${state.page === "runs"} onClick=${() => update({ page: "runs", playing: false })}>ML runs</button>`}
         <a href="graphql">API</a>
-        <${ChooseFiles}>Load a file<//>
+        ${mayWrite() && html`<${ChooseFiles}>Load a file<//>`}
+        ${state.caller && !mayWrite() && html`<small>Read only</small>`}
+        <${SignOut} />
       </nav>
     </header>`;
 }

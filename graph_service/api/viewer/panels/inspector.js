@@ -4,7 +4,7 @@ import { html, useState } from "../vendor/preact.js";
 import { goTo, reveal, select } from "../actions.js";
 import { graphql } from "../api.js";
 import { counted, length, moment, number, unit } from "../format.js";
-import { state } from "../state.js";
+import { mayWrite, state } from "../state.js";
 import { Facts, Incidents, Problem, Section, takeFocus, useChange } from "./parts.js";
 
 const RELABEL = "mutation ($world: String!, $id: String!, $label: String!) { relabel(world: $world, id: $id, label: $label) }";
@@ -73,7 +73,7 @@ function Label({ id, label }) {
         </form>
         <${Problem} message=${error} />`
     : html`<p class="inline what"><span>${label}</span>
-        <button class="plain" ref=${takeLostFocus} onClick=${() => setEditing(true)}>Correct the label</button></p>`;
+        ${mayWrite() && html`<button class="plain" ref=${takeLostFocus} onClick=${() => setEditing(true)}>Correct the label</button>`}</p>`;
 }
 
 function History({ sessions, trajectory: { waypoints, distance, topSpeed }, trailSeconds }) {

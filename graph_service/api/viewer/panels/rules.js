@@ -3,7 +3,7 @@
 import { html, useState } from "../vendor/preact.js";
 import { graphql } from "../api.js";
 import { counted, moment, unit } from "../format.js";
-import { state } from "../state.js";
+import { mayWrite, state } from "../state.js";
 import { Problem, Remove, Section, takeFocus, useChange } from "./parts.js";
 
 const ADD = `mutation ($world: String!, $rules: JSON!, $since: DateTime) {
@@ -22,7 +22,7 @@ export function Rules() {
   const [isAdding, setAdding] = useState(false);
   const { rules } = state.overview;
   return html`
-    <${Section} title="Rules" aside=${html`<button class="plain" onClick=${() => setAdding(true)}>New rule</button>`}>
+    <${Section} title="Rules" aside=${mayWrite() && html`<button class="plain" onClick=${() => setAdding(true)}>New rule</button>`}>
       ${isAdding && html`<div class="card"><${Editor} text=${EXAMPLES[unit()]} close=${() => setAdding(false)} /></div>`}
       ${rules.map((rule) => html`<${Rule} key=${rule.name} ...${rule} />`)}
       ${!rules.length && !isAdding && html`<p class="hint">There are none, so nothing is checked.</p>`}
@@ -35,7 +35,7 @@ function Rule({ name, version, since, text, incidents }) {
     <div class="card">
       <header>
         <strong>${name}</strong><small>${version > 1 && `version ${version} · `}${counted(incidents, "incident")}</small>
-        ${!isEditing && html`<button class="plain" aria-label="Edit ${name}" onClick=${() => setEditing(true)}>Edit</button>`}
+        ${mayWrite() && !isEditing && html`<button class="plain" aria-label="Edit ${name}" onClick=${() => setEditing(true)}>Edit</button>`}
       </header>
       ${isEditing
         ? html`<${Editor} name=${name} since=${since} text=${text} close=${() => setEditing(false)} />`

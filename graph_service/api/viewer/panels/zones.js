@@ -3,7 +3,7 @@
 import { html, useState } from "../vendor/preact.js";
 import { graphql } from "../api.js";
 import { counted } from "../format.js";
-import { state, update } from "../state.js";
+import { mayWrite, state, update } from "../state.js";
 import { Problem, Remove, Section, useChange } from "./parts.js";
 
 const ADD = "mutation ($world: String!, $zones: JSON!) { addZones(world: $world, zones: $zones) { name } }";
@@ -20,9 +20,9 @@ export function Zones() {
       ${zones.map(({ name, type }) => html`
         <div class="inline listed" key=${name}>
           <span>${name} <em>${type}</em></span>
-          <${Remove} what=${name} onConfirm=${attempt(() => graphql(REMOVE, { world: state.world, name }))} />
+          ${mayWrite() && html`<${Remove} what=${name} onConfirm=${attempt(() => graphql(REMOVE, { world: state.world, name }))} />`}
         </div>`)}
-      ${!zones.length && html`<p class="hint">There are none. Press “Draw a zone” over the picture.</p>`}
+      ${!zones.length && html`<p class="hint">There are none.${mayWrite() && " Press “Draw a zone” over the picture."}</p>`}
     <//>`;
 }
 

@@ -4,7 +4,7 @@ import { html, useEffect, useRef, useState } from "../vendor/preact.js";
 import { select } from "../actions.js";
 import { counted, isPage } from "../format.js";
 import { ChooseFiles } from "../panels/loading.js";
-import { state, update } from "../state.js";
+import { mayWrite, state, update } from "../state.js";
 import { Picture } from "./picture.js";
 
 const KEYS = "Arrows move, and with Shift turn. Plus and minus zoom, 0 shows all, and Space clicks the centre.";
@@ -46,7 +46,7 @@ export function Stage() {
           <button aria-pressed=${state.showsLabels} onClick=${() => update({ showsLabels: !state.showsLabels })}>Labels</button>
           <button aria-pressed=${state.showsHeat} onClick=${() => update({ showsHeat: !state.showsHeat })}>Near misses</button>
         </div>
-        <div class="segments"><button aria-pressed=${state.draft !== null} onClick=${drawZone}>Draw a zone</button></div>
+        <div class="segments" hidden=${!mayWrite()}><button aria-pressed=${state.draft !== null} onClick=${drawZone}>Draw a zone</button></div>
       </div>
       <div class="zoom segments" hidden=${!hasThings}>
         <button aria-label="Zoom out" onClick=${() => picture.current.zoom(1 / 1.6)}>−</button>
@@ -82,7 +82,10 @@ const Welcome = () => html`
   <div class="welcome">
     <img src="viewer/icon.svg" alt="" />
     <h2>${state.world ? `There is nothing in “${state.world}” yet` : "There is nothing here yet"}</h2>
-    <p>Drop a table here: CSV, JSON, Parquet or xlsx, with a row for each thing.</p>
-    <pre>${"label,x,y,length,width,height\npallet,2.0,1.5,1.2,1.0,0.15\nforklift,6.0,2.0,2.5,1.2,2.2"}</pre>
-    <${ChooseFiles} class="primary">Choose a file<//>
+    ${mayWrite() && html`<${Invitation} />`}
   </div>`;
+
+const Invitation = () => html`
+  <p>Drop a table here: CSV, JSON, Parquet or xlsx, with a row for each thing.</p>
+  <pre>${"label,x,y,length,width,height\npallet,2.0,1.5,1.2,1.0,0.15\nforklift,6.0,2.0,2.5,1.2,2.2"}</pre>
+  <${ChooseFiles} class="primary">Choose a file<//>`;
