@@ -3,6 +3,7 @@
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
+from json import JSONDecodeError
 from typing import Any
 
 import orjson
@@ -49,6 +50,12 @@ class _GraphQL(GraphQL[Any, None]):
             return {**operations}
         except (AttributeError, IndexError, TypeError, ValueError) as error:
             raise HTTPException(400, "`operations` and `map` are not a GraphQL multipart request.") from error
+
+    def decode_json(self, data: str | bytes) -> object:
+        try:
+            return super().decode_json(data)
+        except RecursionError:
+            raise JSONDecodeError("It is nested too deeply", "", 0) from None
 
     def encode_json(self, data: object) -> str:
         return orjson.dumps(data).decode()

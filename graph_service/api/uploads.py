@@ -14,6 +14,7 @@ from typing import IO
 from starlette.datastructures import UploadFile
 from strawberry.file_uploads import Upload
 
+from graph_service.api.expansion import check_expansion
 from graph_service.api.guard import MAX_UPLOAD_BYTES
 from graph_service.errors import BadInput, GroundgraphError
 from graph_service.language.answer import Answer
@@ -51,6 +52,7 @@ def saved_files(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[list[Path]]:
             with paths[-1].open("xb") as copy:
                 shutil.copyfileobj(content, copy)
         try:
+            check_expansion(paths)
             yield paths
         except GroundgraphError as error:
             error.args = (without_folder(str(error), paths),)

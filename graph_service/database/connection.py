@@ -106,7 +106,7 @@ class Database:
         with (
             ObservedQuery("untrusted"),
             self._own_errors(),
-            self._session(neo4j.READ_ACCESS, fetch_size=max(limit, 0) + 1) as session,
+            self._session(neo4j.READ_ACCESS, fetch_size=min(max(limit, 0) + 1, read_only.ROWS_AT_ONCE)) as session,
         ):
             return read_only.read(session, self.settings.neo4j_database, query, parameters, limit, seconds)
 

@@ -1,12 +1,12 @@
-"""Cypher from a caller who is not trusted: it can only read this graph, for a limited time and number of rows."""
+"""Cypher from a caller who is not trusted: it can only read this graph, for a limited time, rows and size."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import neo4j
+import orjson
 
 from graph_service.database import library
 from graph_service.database.plain_values import plain
@@ -15,6 +15,8 @@ from graph_service.errors import BadInput
 MAX_ROWS = 10_000
 MAX_SECONDS = 30.0
 MAX_QUERY_CHARACTERS = 20_000
+MAX_RESULT_BYTES = 32_000_000
+ROWS_AT_ONCE = 100
 
 _OF_THE_SCHEMA = (
     "db.labels",
@@ -25,8 +27,19 @@ _OF_THE_SCHEMA = (
     "db.schema.relTypeProperties",
 )
 _OWN_FUNCTIONS = re.compile(r"(date|datetime|localdatetime|localtime|time|duration|point|vector\.similarity)\.\w+")
-# Neo4j counts these as reads, and lets a reader run them.
-_REFUSED_OPERATORS = ("LoadCSV", "Show", "Terminate", "Transaction", "Administration")
+# Listed, since Neo4j also counts LoadCSV, ShowSettings and TerminateTransactions as reads, and may add others.
+_READING_OPERATOR = re.compile(
+    r"""(Partitioned)?(
+        \w*(Node|Relationship)\w*(Scan|Seek|SeekByRange|Lookup|CountFromCountStore)
+        | (Optional|Var|VarLength|BFSPruningVar|PruningVar)?Expand | (Stateful)?ShortestPath | Repeat | NullifyMetadata
+        | (Let)?(SelectOr)?(Anti)?(Semi|Conditional|RollUp)?Apply | CartesianProduct | Triadic(Selection|Build|Filter)
+        | (Node|Value)(Left|Right)?(Outer)?HashJoin | (Ordered|Eager)?(Aggregation|Distinct|Union)
+        | (Partial)?(Sort|Top|Top1|Top1WithTies) | (Exhaustive)?Limit | Skip | Filter | Optional | Anti | Unwind
+        | Argument(Tracker)? | Projection | ProjectEndpoints | CacheProperties | RemoteBatchProperties\w* | Eager
+        | PreserveOrder | AssertSame(Node|Relationship) | ProcedureCall | ProduceResults | EmptyResult | EmptyRow
+    )(\(.*\))?""",
+    re.VERBOSE,
+)
 _DOTTED_CALL = re.compile(r"(?<![\w.])[\w]+(?:\.\w+)+(?=\()")
 _HIDDEN_CLAUSE = re.compile(r"ResolvedCall\(|\bLOAD\s+CSV\b|LoadCSV", re.IGNORECASE)
 
@@ -56,7 +69,7 @@ def read(
         # Closed without a commit, so what is left of the result is discarded.
         transaction = session.begin_transaction(timeout=seconds)
         try:
-            rows = list(islice(transaction.run(text, dict(parameters)), limit + 1))
+            return _within_limits(transaction.run(text, dict(parameters)), limit)
         finally:
             transaction.close()
     except neo4j.exceptions.AuthError:
@@ -69,7 +82,26 @@ def read(
         raise
     except (OverflowError, UnicodeEncodeError) as error:
         raise BadInput(f"The query or a parameter cannot be sent to Neo4j: {error}") from error
-    return Rows([plain(dict(row)) for row in rows[:limit]], len(rows) > limit)
+
+
+def _within_limits(result: neo4j.Result, limit: int) -> Rows:
+    rows: list[dict[str, Any]] = []
+    size = 0
+    for record in result:
+        if len(rows) == limit:
+            return Rows(rows, truncated=True)
+        rows.append(plain(dict(record)))
+        size += _size_of(rows[-1])
+        if size > MAX_RESULT_BYTES:
+            raise BadInput(f"The result is over {MAX_RESULT_BYTES // 10**6} MB. Return fewer rows or properties.")
+    return Rows(rows, truncated=False)
+
+
+def _size_of(row: dict[str, Any]) -> int:
+    try:
+        return len(orjson.dumps(row, default=str))
+    except orjson.JSONEncodeError as error:
+        raise BadInput(f"A row cannot be given as JSON ({error}).") from error
 
 
 def _refuse_unless_reading(explained: neo4j.ResultSummary, database: str) -> None:
@@ -77,7 +109,7 @@ def _refuse_unless_reading(explained: neo4j.ResultSummary, database: str) -> Non
         raise BadInput("Only a query that reads this graph is allowed: no writing, and no administration.")
     for operator, details in _operators(explained.plan):
         name, _, where = operator.partition("@")
-        if name.startswith(_REFUSED_OPERATORS) or where not in ("", database.lower()):
+        if not _READING_OPERATOR.fullmatch(name) or where not in ("", database.lower()):
             raise BadInput(f"Only a query that reads this graph is allowed, and this one needs {name}.")
         # A subquery inside an expression may have no operators of its own, and shows only in the details.
         if _HIDDEN_CLAUSE.search(details):

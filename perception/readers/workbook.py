@@ -12,6 +12,9 @@ from perception.source import Source
 from perception.text_file import unopenable
 from perception.wording import quoted, suggestion
 
+MAX_CELLS = 50_000_000
+"""Empty ones too, from A1 on."""
+
 _FIELDS_OF_A_TABLE = 2
 
 
@@ -53,6 +56,12 @@ def sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, list[list[Any]
                 raise UnreadableInput(f"{path}: has no sheet {quoted(wanted)}. {suggestion(wanted, names)}")
             for name in chosen:
                 sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+                last_row, last_column = sheet.end or (0, 0)
+                if (last_row + 1) * (last_column + 1) > MAX_CELLS:
+                    raise UnreadableInput(
+                        f"{path}, sheet {quoted(name)}: reaches to row {last_row + 1:,} and column {last_column + 1:,}"
+                        f", which is over {MAX_CELLS:,} cells. Delete what lies outside the table, or save it as CSV."
+                    )
                 rows = sheet.to_python(skip_empty_area=False)
                 # A cell merged down over several rows, such as a room's name, holds for each of them.
                 for (top, left), (bottom, _) in sheet.merged_cell_ranges:

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 from contextlib import contextmanager
 from uuid import uuid4
 
@@ -258,3 +259,28 @@ def test_a_token_expires_and_keeps_to_its_rate(guarded, new_token, database):
     while 429 not in statuses and len(statuses) < 1000:
         statuses.append(status(guarded, bearer(slow)))
     assert (statuses[:10], statuses[-1]) == ([200] * 10, 429)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "addRules(world: WORLD, rules: $place) { name }",
+        "addZones(world: WORLD, zones: $place) { name }",
+        "observe(world: WORLD, rows: $place) { entities }",
+        'observe(world: WORLD, rows: [{label: "crate", x: 0, y: 0}], source: $place) { entities }',
+        'observe(world: WORLD, rows: [{label: "crate", x: 0, y: 0}], coverage: $place) { entities }',
+        "load(world: WORLD, files: $files, source: $place) { entities }",
+        "perceive(world: WORLD, files: $files, camera: $place) { entities }",
+    ],
+    ids=lambda call: call.split("(")[0] + "-" + call.split(": $place")[0].split()[-1],
+)
+def test_a_document_is_never_fetched_from_where_its_text_points(upload, call, tmp_path):
+    """The Python API takes text for a path."""
+    contents = {"rules": [{"name": "r", "every": "crate", "must": {"have": {"a": 1}}}], "rows": [CRATE], "source": {}}
+    contents |= {"zones": [{"name": "z", "polygon": [[0, 0], [1, 0], [1, 1]]}], "camera": {"fx": 1}, "coverage": {}}
+    argument = call.split(": $place")[0].split()[-1]
+    (file := tmp_path / "mine.json").write_text(json.dumps(contents[argument]))
+    declared = "$place: JSON!" + ", $files: [Upload!]!" * ("$files" in call)
+    reply = upload(f"mutation ({declared}) {{ {call} }}", [("a.csv", b"label,x,y\ncrate,0,0")], place=str(file)).json()
+    assert code(reply) == "BadInput"
+    assert re.search("must be an object|must be a list|is not a list", reply["errors"][0]["message"])

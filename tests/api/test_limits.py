@@ -1,5 +1,19 @@
+import io
+import zipfile
+
+import openpyxl
+import py7zr
+import pyarrow.parquet
 import pytest
 from graphql import get_introspection_query
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from graph_service.api import expansion
+from graph_service.api.sockets import MAX_MESSAGE_BYTES
+from graph_service.api.uploads import saved_files
+from graph_service.errors import BadInput
+from mle.task.archives import Expander, Limits
 
 
 def aliased(field, times):
@@ -30,3 +44,77 @@ def test_a_query_past_a_limit_is_refused_before_it_runs(graphql, query, why):
 
 def test_what_tools_ask_of_the_schema_is_within_the_limits(graphql):
     assert "errors" not in graphql(get_introspection_query())
+
+
+def test_json_that_is_nested_without_end_is_the_callers_fault(service):
+    reply = service.post("/graphql", content="[" * 100_000, headers={"content-type": "application/json"})
+    assert reply.status_code == 400
+
+
+def test_a_socket_closes_on_a_message_past_the_limit(service):
+    url = f"ws://127.0.0.1:{service.base_url.port}/graphql"
+    with (
+        connect(url, subprotocols=["graphql-transport-ws"], proxy=None) as link,
+        pytest.raises(ConnectionClosed) as end,
+    ):
+        link.send(" " * (MAX_MESSAGE_BYTES + 1))
+        link.recv(120)
+    assert end.value.rcvd.code == 1009
+
+
+def workbook(size, *, understated=False):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as parts:
+        parts.writestr("xl/sharedStrings.xml", b" " * size)
+        if understated:
+            parts.infolist()[0].file_size = 10
+    return "a.xlsx", content
+
+
+def parquet(values):
+    pyarrow.parquet.write_table(pyarrow.table({"note": values}), content := io.BytesIO())
+    return "a.parquet", content
+
+
+@pytest.mark.parametrize(
+    "file_of",
+    [
+        workbook,
+        lambda size: workbook(size, understated=True),
+        lambda size: parquet(["n" * 1000] * (size // 1000)),
+        lambda size: parquet([[{"text": "n" * 1000}] * 10] * (size // 10_000)),
+    ],
+)
+def test_an_upload_is_judged_by_its_size_once_expanded(file_of, monkeypatch):
+    monkeypatch.setattr(expansion, "MAX_EXPANDED_BYTES", 3_000_000)
+    with saved_files([file_of(2_000_000)]) as [path]:
+        assert path.stat().st_size < 50_000
+    with pytest.raises(BadInput, match=r"^a\.\w+: takes the request past"), saved_files([file_of(5_000_000)]):
+        pass
+
+
+def test_a_bag_is_not_taken_as_an_upload():
+    with pytest.raises(BadInput, match="cannot be uploaded"), saved_files([("run.mcap", io.BytesIO(b"\x89MCAP"))]):
+        pass
+
+
+def test_a_stray_cell_in_the_far_corner_of_a_sheet_does_not_fill_the_memory(upload):
+    book = openpyxl.Workbook()
+    book.active["ZZ100000"] = "stray"
+    book.save(content := io.BytesIO())
+    load = "mutation ($files: [Upload!]!) { load(world: WORLD, files: $files) { entities } }"
+    [error] = upload(load, [("a.xlsx", content.getvalue())]).json()["errors"]
+    assert "reaches to row 100,000 and column 702" in error["message"]
+
+
+def test_links_in_an_uploaded_archive_are_not_followed(tmp_path):
+    (mine := tmp_path / "mine.md").write_text("mine")
+    (link := tmp_path / "description.md").symlink_to("mine.md")
+    with py7zr.SevenZipFile(tmp_path / "a.7z", "w") as archive:
+        archive.write(link, link.name)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        entry = zipfile.ZipInfo(link.name)
+        entry.external_attr = link.lstat().st_mode << 16
+        archive.writestr(entry, str(mine))
+    for name in ("a.7z", "a.zip"):
+        Expander(Limits()).expand(tmp_path / name, into := tmp_path / f"from {name}")
+        assert [path for path in into.iterdir() if path.is_symlink()] == []

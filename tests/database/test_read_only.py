@@ -47,3 +47,8 @@ def test_a_slow_query_is_stopped(database):
         database.read_untrusted(
             "UNWIND range(1, 99999) AS a UNWIND range(1, 9999) AS b RETURN sum(a % b)", {}, seconds=0.1
         )
+
+
+def test_a_large_result_is_refused(database):
+    with pytest.raises(BadInput, match="over 32 MB"):
+        database.read_untrusted("UNWIND range(1, 33) AS n RETURN $text", {"text": "x" * 10**6})
