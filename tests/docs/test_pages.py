@@ -2,6 +2,7 @@ import re
 import runpy
 from dataclasses import fields
 from importlib import import_module
+from importlib.util import find_spec
 from pkgutil import iter_modules
 
 import click
@@ -9,7 +10,7 @@ import click
 from graph_service import Competitions, Settings, World, cli
 from graph_service.api.schema import schema
 from graph_service.database import library
-from tests.docs.manual import PAGES, README, ROOT, tokens_of
+from tests.docs.manual import PAGES, README, ROOT, examples, require_of_each, tokens_of
 
 COMMANDS_PAGE = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
 
@@ -54,6 +55,18 @@ def test_every_setting_procedure_and_make_target_that_a_page_names_exists():
     name = r"\bGROUNDGRAPH_(?!TEST_|BENCHMARK_)\w*[A-Z]\b|\bground\.\w+|(?<=`)make [a-z][\w-]*"
     named = {(page.name, each) for page in PAGES for each in re.findall(name, page.read_text(encoding="utf-8"))}
     assert sorted((page, each) for page, each in named if each not in known) == []
+
+
+def test_every_file_module_and_method_that_a_sentence_names_exists():
+    def check(example):
+        if path := re.fullmatch(r"(graph_service|perception|mle|cypher|schema|examples|tests)/[\w./-]*", example.text):
+            assert (ROOT / path[0]).exists(), f"there is no {path[0]}"
+        for module in re.findall(r"python -m (benchmarks[\w.]*)", example.text):
+            assert find_spec(module), f"there is no {module}"
+        for method in re.findall(r"^(?:World(?:\(.*?\))?\.|world\.(?=\w+\())(\w+)", example.text):
+            assert hasattr(World, method), f"World has no {method}"
+
+    require_of_each(examples("inline"), check)
 
 
 def test_every_link_leads_to_a_file_and_heading_and_the_readme_lists_every_page():
