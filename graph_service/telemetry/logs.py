@@ -7,7 +7,7 @@ import sys
 import threading
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from graph_service.settings import Settings
 from graph_service.telemetry import redaction
@@ -39,7 +39,7 @@ def fail(message: str) -> None:
     if isinstance(sys.stderr, _Printed):
         _OURS.error(message)
     else:
-        print(message, file=sys.stderr)
+        print(redaction.without_logins(message), file=sys.stderr)
 
 
 class _Lines(logging.Formatter):
@@ -54,7 +54,7 @@ class _Lines(logging.Formatter):
             message = record.getMessage()
         except (TypeError, ValueError):
             message = str(record.msg)
-        line = {
+        line: dict[str, Any] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,

@@ -12,8 +12,9 @@ _SHORTEST = 6
 """A shorter value is hidden only by its shape, since it would also match ordinary words."""
 _SECRET_VARIABLE = re.compile(r"(?:PASSWORD|PASSWD|SECRET|TOKEN|KEY|CREDENTIALS?|AUTH|HEADERS|DSN)(?:_|$)", re.I)
 _PASSWORD_IN_URI = re.compile(r"://[^/:@\s]*:(\S+)@")
+_LOGIN_IN_URI = re.compile(r"(://)(?:[^\s/:@]{0,256}:[^\s]{0,512}|[^\s/]{1,512})(?=@)")
 _SHAPES = (
-    re.compile(r"(://)(?:[^\s/:@]{0,256}:[^\s]{0,512}|[^\s/]{1,512})(?=@)"),
+    _LOGIN_IN_URI,
     re.compile(r"(\bBearer\s{1,8})(?!TOKEN\b)[\w.~+/=-]{6,}", re.I),
     re.compile(
         r"""((?:password|passwd|secret|token|(?:api|access|private)[_-]?key|authorization|cookie|credentials)"""
@@ -52,6 +53,10 @@ def hide_those_in_the_environment() -> None:
 def hide_that_in(file: Path) -> None:
     with suppress(OSError, ValueError):
         hide(file.read_text(encoding="utf-8").strip())
+
+
+def without_logins(text: str) -> str:
+    return _LOGIN_IN_URI.sub(rf"\1{HIDDEN}", text)
 
 
 def redacted(text: str) -> str:
