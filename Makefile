@@ -28,12 +28,11 @@ docs: .venv/.installed
 
 bench: .venv/.installed-dev
 	$(INSTALL) '.[bench]'
-	$(BIN)/python -m benchmarks.site
+	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.viewer
 	$(BIN)/python -m benchmarks.history
 	$(BIN)/python -m benchmarks.identity
 	$(BIN)/python -m benchmarks.formats
-	$(BIN)/python -m benchmarks.safety
 	$(BIN)/python -m benchmarks.questions
 	$(BIN)/python -m benchmarks.perception
 	$(BIN)/python -m benchmarks.routing

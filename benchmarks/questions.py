@@ -1,33 +1,23 @@
 """Accuracy, calibration and latency of computed answers, with no model.
 
-python -m benchmarks.questions [warehouse] [rooms] [clevr] [site]
+python -m benchmarks.questions [warehouse] [rooms] [clevr]
 """
 
 import json
 import math
-import random
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import SHARED_DATA, milliseconds, own_database, percentiles, show
-from benchmarks.site_data import load_site
+from benchmarks.harness import SHARED_DATA, own_database, show
 from graph_service import Database, World
 from graph_service.language.answer import Speaker
 from graph_service.language.evaluation import Graded, grade, report
 
 WAREHOUSE = Path(__file__).parents[1] / "examples" / "warehouse"
-SITE_BOXES = 1_000_000
 CLEVR_WORDS = {"left": "to the left of", "right": "to the right of", "front": "in front of", "behind": "behind"}
-LOCAL_QUESTIONS = (
-    "How many chairs are within 3 m of {}?",
-    "Which table is closest to {}?",
-    "What is on {}?",
-    "the chair next to {}",
-    "Where is {}?",
-)
 
 
 def load_warehouse(world: World) -> World:
@@ -105,21 +95,8 @@ def clevr(database: Database) -> None:
     show(f"CLEVR: agreement on {len(agreements):,} pairs", f"{sum(agreements) / len(agreements):.3%}")
 
 
-def site(database: Database, boxes: int = SITE_BOXES) -> None:
-    world, chance = load_site(database, boxes), random.Random(1)
-    for form in LOCAL_QUESTIONS:
-        asked = [form.format(f"b{chance.randrange(boxes)}") for _ in range(250)]
-        answers: list[object] = []
-        times = [
-            milliseconds(lambda question=each, into=answers: into.append(world.ask(question).answer)) for each in asked
-        ]
-        median, worst = percentiles(times[50:])
-        answered = sum(answer is not None for answer in answers) / len(answers)
-        show(f"{boxes:,} boxes: {form.format('X')}", f"p50 {median:.1f}, p99 {worst:.1f} ms; {answered:.0%} answered")
-
-
 if __name__ == "__main__":
-    parts = {"warehouse": warehouse, "rooms": rooms, "clevr": clevr, "site": site}
+    parts = {"warehouse": warehouse, "rooms": rooms, "clevr": clevr}
     with own_database() as opened:
         for part in sys.argv[1:] or parts:
             parts[part](opened)

@@ -3,7 +3,6 @@
 import csv
 import math
 import random
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count, islice
@@ -24,29 +23,39 @@ def side_m(boxes: int) -> float:
     return math.ceil(math.sqrt(boxes / 30)) * ROOM_PITCH_M
 
 
-def site_boxes(boxes: int, *, upright_only: bool = False) -> Iterator[Box]:
-    """Box i has the id `b{i}`. The rooms are the public ones where they are at hand, and otherwise made up."""
-    return islice(_endless(side_m(boxes), upright_only), boxes)
+def write_site(path: Path, boxes: int, seed: int = 1, *, upright_only: bool = True) -> None:
+    """Box i has the id `b{i}`. The rooms are the public ones where they are at hand, and otherwise made up.
 
-
-def write_site(path: Path, boxes: int, *, upright_only: bool = False) -> None:
+    Rooms with tilted boxes are left out by default, because a footprint in PostGIS cannot stand for those.
+    """
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(COLUMNS)
-        writer.writerows(site_boxes(boxes, upright_only=upright_only))
+        writer.writerows(islice(_endless(side_m(boxes), seed, upright_only), boxes))
 
 
-def load_site(database: Database, boxes: int, *, upright_only: bool = False) -> World:
-    world = World(f"site-{boxes}{'-upright' if upright_only else ''}", database)
+def site_name(boxes: int, seed: int) -> str:
+    return f"site-{boxes}-{seed}"
+
+
+def site_file(database: Database, boxes: int, seed: int) -> Path:
+    """Kept in the server's home, and so for as long as the world that is loaded from it."""
+    path = database.settings.home / f"{site_name(boxes, seed)}.csv"
+    if not path.exists():
+        write_site(path.with_suffix(".part"), boxes, seed)
+        path.with_suffix(".part").rename(path)
+    return path
+
+
+def load_site(database: Database, boxes: int, seed: int = 1) -> World:
+    world = World(site_name(boxes, seed), database)
     if not any(each.name == world.name and not each.unfinished_sessions for each in World.all(database)):
-        with tempfile.TemporaryDirectory() as folder:
-            write_site(Path(folder) / "site.csv", boxes, upright_only=upright_only)
-            world.load(Path(folder) / "site.csv")
+        world.load(site_file(database, boxes, seed))
     return world
 
 
-def _endless(side: float, upright_only: bool) -> Iterator[Box]:
-    chance, numbers, across = random.Random(1), count(), round(side / ROOM_PITCH_M)
+def _endless(side: float, seed: int, upright_only: bool) -> Iterator[Box]:
+    chance, numbers, across = random.Random(seed), count(), round(side / ROOM_PITCH_M)
     rooms = _public_rooms(upright_only) or [_made_up_room(chance) for _ in range(500)]
     for place in count():
         turn = yaw_quaternion(chance.uniform(0, 360))

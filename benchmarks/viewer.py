@@ -3,22 +3,17 @@
 python -m benchmarks.viewer [BOXES]    needs Chromium on PATH
 """
 
-import json
-import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.harness import milliseconds, own_database, show
+from benchmarks.harness import milliseconds, own_database, serving, show
 from benchmarks.site_data import load_site, write_site
-from graph_service import Database, World
+from graph_service import World
 
 ROOM_BOXES = 40
 VISITS = 5
@@ -31,7 +26,7 @@ def main(boxes: int) -> None:
         room, site = World("viewer-room", database), load_site(database, boxes)
         write_site(Path(folder) / "room.csv", ROOM_BOXES)
         room.load(Path(folder) / "room.csv")
-        with serving(database) as url, sync_playwright() as playwright:
+        with serving(database) as (url, _), sync_playwright() as playwright:
             flags = ["--enable-unsafe-swiftshader"]
             chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
             for what, world, limit_s in ((f"A room of {ROOM_BOXES} boxes", room, 1), (f"{boxes:,} boxes", site, 3)):
@@ -39,18 +34,6 @@ def main(boxes: int) -> None:
                 figure = f"{statistics.median(later):.2f} s (the very first: {first:.2f} s)"
                 show(f"{what}: first picture, to be within {limit_s} s", figure)
             zoom_in(chromium.new_page(), f"{url}?world={site.name}")
-
-
-@contextmanager
-def serving(database: Database) -> Iterator[str]:
-    settings = database.settings
-    server = {"NEO4J_URI": settings.neo4j_uri or "", "GROUNDGRAPH_HOME": str(settings.home)}
-    command = [sys.executable, "-m", "graph_service", "serve", "--port", "0", "--json"]
-    with subprocess.Popen(command, env=os.environ | server, stdout=subprocess.PIPE) as process:
-        try:
-            yield json.loads(process.stdout.readline())["viewer"]
-        finally:
-            process.terminate()
 
 
 def visit(chromium: Browser, url: str) -> float:
