@@ -20,6 +20,7 @@ from graph_service.scene.clock import US_PER_S, to_us
 OBSERVE = """mutation ($world: String!, $rows: JSON!) {
   observe(world: $world, rows: $rows) { observations incidentsOpened { rule } } }"""
 _LIVE_HZ = 10
+_PLANNING_FRAMES = 15
 # Enough to cover the part of a site that the movers keep to.
 _REPLAY_BOXES = 10_000
 
@@ -32,8 +33,9 @@ def frame(bench: Bench) -> None:
         "World.observe": world.observe,
     }
     for door, observe in doors.items():
-        # The first frame waits for Neo4j to plan its queries, which would use up the time for warming up.
-        _feed(observe, peer, stream, 0)
+        # The first frames wait for Neo4j to plan its queries, which would use up the time for warming up.
+        for _ in range(_PLANNING_FRAMES):
+            _feed(observe, peer, stream, 0)
         _feed(observe, peer, stream, seconds)
         peer.tune()
         ours, theirs = _feed(observe, peer, stream, 2 * seconds)
