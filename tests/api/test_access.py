@@ -10,13 +10,14 @@ import strawberry
 from graphql import get_named_type, is_leaf_type, is_non_null_type
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from starlette.responses import StreamingResponse
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from graph_service import World
 from graph_service.api.access import Caller, context_of
 from graph_service.api.app import create_app
-from graph_service.api.guard import Policy
+from graph_service.api.guard import Guard, Policy
 from graph_service.api.roots import guarded as guarded_root
 from graph_service.api.schema import schema
 from graph_service.tokens import Tokens
@@ -284,3 +285,19 @@ def test_a_document_is_never_fetched_from_where_its_text_points(upload, call, tm
     reply = upload(f"mutation ({declared}) {{ {call} }}", [("a.csv", b"label,x,y\ncrate,0,0")], place=str(file)).json()
     assert code(reply) == "BadInput"
     assert re.search("must be an object|must be a list|is not a list", reply["errors"][0]["message"])
+
+
+def test_a_streamed_response_ends_where_its_token_does(database, new_token):
+    name, secret = new_token()
+
+    async def words():
+        yield "before"
+        Tokens(database).revoke(name)
+        yield "after"
+
+    async def read():
+        app = Guard(StreamingResponse(words()), database, Policy(require_token=True))
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app)) as client:
+            return await client.post("http://127.0.0.1/a2a", headers=bearer(secret))
+
+    assert asyncio.run(read()).text == "before"
