@@ -1,5 +1,25 @@
 name: groundgraph
 
+x-groundgraph: &groundgraph
+  build:
+    context: .
+    target: service
+  init: true
+  environment:
+    NEO4J_URI: bolt://neo4j:7687
+    NEO4J_PASSWORD: ${NEO4J_PASSWORD:?choose a password of 8 or more characters, with no slash}
+    GROUNDGRAPH_JOBS_URL: postgresql://groundgraph@postgres/groundgraph
+    PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the job store}
+    GROUNDGRAPH_MODEL_FAST: ${GROUNDGRAPH_MODEL_FAST:-}
+    GROUNDGRAPH_MODEL_STANDARD: ${GROUNDGRAPH_MODEL_STANDARD:-}
+    GROUNDGRAPH_MODEL_STRONG: ${GROUNDGRAPH_MODEL_STRONG:-}
+  depends_on:
+    neo4j:
+      condition: service_healthy
+    postgres:
+      condition: service_healthy
+  restart: unless-stopped
+
 services:
   neo4j:
     build:
@@ -37,26 +57,40 @@ services:
     stop_grace_period: 2m
     restart: unless-stopped
 
-  service:
-    build:
-      context: .
-      target: service
+  postgres:
+    image: postgres:17
     environment:
-      NEO4J_URI: bolt://neo4j:7687
-      NEO4J_PASSWORD: ${NEO4J_PASSWORD:?choose a password of 8 or more characters, with no slash}
-      GROUNDGRAPH_MODEL_FAST: ${GROUNDGRAPH_MODEL_FAST:-}
-      GROUNDGRAPH_MODEL_STANDARD: ${GROUNDGRAPH_MODEL_STANDARD:-}
-      GROUNDGRAPH_MODEL_STRONG: ${GROUNDGRAPH_MODEL_STRONG:-}
+      POSTGRES_USER: groundgraph
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the job store}
+    volumes:
+      - postgres-data:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, which it opens only once it has set itself up.
+      test: ["CMD", "pg_isready", "--host", "127.0.0.1", "--username", "groundgraph"]
+      interval: 5s
+    restart: unless-stopped
+
+  # It needs a token: docker compose exec service groundgraph tokens create NAME --write
+  service:
+    <<: *groundgraph
+    command: ["groundgraph", "serve", "--host", "0.0.0.0", "--port", "8000", "--no-worker"]
     ports:
       - 127.0.0.1:8000:8000
     volumes:
       - service-home:/home/groundgraph
-    depends_on:
-      neo4j:
-        condition: service_healthy
-    restart: unless-stopped
+
+  worker:
+    <<: *groundgraph
+    command: ["groundgraph", "worker"]
+    healthcheck:
+      disable: true
+    stop_grace_period: 30s
+    volumes:
+      - worker-home:/home/groundgraph
 
 volumes:
   neo4j-data:
   neo4j-logs:
+  postgres-data:
   service-home:
+  worker-home:

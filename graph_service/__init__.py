@@ -4,12 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0.dev0"
-__all__ = ["BadInput", "Competitions", "Database", "GroundgraphError", "NotFound", "Settings", "Unavailable", "World"]
+__all__ = [
+    "BadInput",
+    "Competitions",
+    "Database",
+    "GroundgraphError",
+    "Jobs",
+    "NotFound",
+    "Settings",
+    "Unavailable",
+    "World",
+]
 
 if TYPE_CHECKING:
     from graph_service.competitions import Competitions
     from graph_service.database.connection import Database
     from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
+    from graph_service.jobs.client import Jobs
     from graph_service.settings import Settings
     from graph_service.world import World
 
@@ -21,6 +32,7 @@ def __getattr__(name: str) -> object:
     modules = {
         "World": "world",
         "Competitions": "competitions",
+        "Jobs": "jobs.client",
         "Database": "database.connection",
         "Settings": "settings",
     }

@@ -46,6 +46,15 @@ def _port(text: str) -> int:
     return int(text)
 
 
+def _above(least: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        if not least < float(text) < 1e6:
+            raise ValueError(f"it must be a number above {least}, and under a million.")
+        return float(text)
+
+    return parse
+
+
 @dataclass(frozen=True)
 class Settings:
     home: Path = _setting(
@@ -69,6 +78,22 @@ class Settings:
     neo4j_username: str = _setting("NEO4J_USERNAME", "The user on that server", "neo4j")
     neo4j_password: str | None = _setting("NEO4J_PASSWORD", "That user's password", secret=True)
     neo4j_database: str = _setting("NEO4J_DATABASE", "The database on that server", "neo4j")
+
+    jobs_url: str | None = _setting(
+        "GROUNDGRAPH_JOBS_URL",
+        "The job store, as `postgresql://user:password@host/database` or `sqlite:///FILE`",
+        unset="SQLite, in the home folder",
+        secret=True,
+    )
+    jobs_kept_days: float = _setting(
+        "GROUNDGRAPH_JOBS_KEPT_DAYS", "How long a job and its results are kept after it ends", 7.0, parse=_above(0)
+    )
+    worker_timeout_s: float = _setting(
+        "GROUNDGRAPH_WORKER_TIMEOUT_SECONDS",
+        "How long a worker may be silent before its jobs go to another",
+        20.0,
+        parse=_above(1),
+    )
 
     fast_model: str | None = _setting(
         "GROUNDGRAPH_MODEL_FAST", "The litellm name of the model that is asked first", unset="Not asked"

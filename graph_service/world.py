@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Unpack
 
-from graph_service import arguments
+from graph_service import arguments, job_store
 from graph_service.arguments import File, SourceLike
 from graph_service.database.connection import Database
 from graph_service.database.read_only import Rows
@@ -330,6 +330,7 @@ class World:
         store: bool = True,
         attachments: Sequence[File] = (),
         output_format: str | None = None,
+        answer_id: str | None = None,
     ) -> Answer:
         """Where it cannot be told, the answer is None and the evidence says why. With a `tier`, it answers alone.
 
@@ -346,6 +347,7 @@ class World:
         tier = "agent" if agent else tier
         context = Context(tuple(options), speaker, asker, timezone, tuple(replies))
         consultation = Consultation(self.database.settings, budget, on_step=on_step, cancelled=cancelled)
+        consultation.answer_id = answer_id
         if attachments or output_format or is_a_task(question):
             from graph_service.tasks.answering import answer_task
 
@@ -425,10 +427,12 @@ class World:
         depth_model: str | None = None, describe: bool = True, time: Time | None = None, timezone: str | None = None,
         every: str = "0.5 s", most_frames: int | None = None, preview: File | None = None,
         only_these_files: bool = False, budget: Budget | None = None, stop: threading.Event | None = None,
+        run: str | None = None,
     ) -> Perceived:  # fmt: skip
         """Images, videos, folders of them, or a stream, which runs until `stop` is set.
 
         `only_these_files` is for another's input: no folder, stream or file that the camera file names is opened.
+        What an earlier call with the same `run` wrote is undone first.
         """
         from graph_service.scene.perceiving import PerceiveOptions, perceive
 
@@ -436,7 +440,7 @@ class World:
             options = PerceiveOptions(
                 [labels] if isinstance(labels, str) else labels, detector, least_score, masks, depth_model,
                 None if time is None else stated_us(time, timezone), timezone, parse_duration(every), most_frames,
-                is_local=not only_these_files, preview=None if preview is None else Path(preview),
+                is_local=not only_these_files, preview=None if preview is None else Path(preview), run=run,
             )  # fmt: skip
         return perceive(
             self._editor, self.name, [each if isinstance(each, str) else Path(each) for each in inputs],
@@ -578,8 +582,12 @@ class World:
         from graph_service.scene import corrections
 
         corrections.forget(self._editor, self.name, id)
+        job_store.erase(self.database.settings, self.name, mentioning=id)
 
     def delete(self) -> None:
+        """Its jobs are stopped and erased first, since one of them could make it again."""
+        self.database.require_world(self.name)
+        job_store.erase(self.database.settings, self.name)
         worlds.delete_world(self._editor, self.name)
 
     def backup(self, file: File) -> Contents:

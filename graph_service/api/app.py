@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
 from json import JSONDecodeError
 from typing import Any
 
@@ -64,10 +64,10 @@ class _GraphQL(GraphQL[Any, None]):
 def create_app(database: Database, *, policy: Policy = USUAL_POLICY, allow_writes: bool = False) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with tools.session_manager.run(), aclosing(tasks):
+        async with tools.session_manager.run():
             yield
 
-    graphql, tasks = _GraphQL(database), a2a.create_handler(database)
+    graphql = _GraphQL(database)
     tools = mcp.create_server(lambda: database, allow_writes=allow_writes)
     return Starlette(
         routes=[
@@ -75,7 +75,7 @@ def create_app(database: Database, *, policy: Policy = USUAL_POLICY, allow_write
             WebSocketRoute("/graphql", graphql),
             *health.routes(database),
             *mcp.http_app(tools).routes,
-            *a2a.routes(tasks),
+            *a2a.routes(database),
             *viewer_routes(),
         ],
         lifespan=lifespan,

@@ -1,11 +1,13 @@
 """What a supervisor, a load balancer and Prometheus ask. None of it waits for a worker, or long for Neo4j."""
 
 import asyncio
+from functools import partial
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from graph_service import job_store
 from graph_service.api.access import caller_of
 from graph_service.database.connection import Database
 from graph_service.database.probe import Probe
@@ -31,16 +33,22 @@ def routes(database: Database) -> list[Route]:
             return JSONResponse({"status": "unavailable", "reason": fault}, 503, _FRESH)
         return await _live(request)
 
-    return [Route("/health", ready), Route("/ready", ready), Route("/live", _live), Route("/metrics", _metrics)]
+    return [
+        Route("/health", ready),
+        Route("/ready", ready),
+        Route("/live", _live),
+        Route("/metrics", partial(_metrics, database)),
+    ]
 
 
 async def _live(request: Request) -> Response:
     return JSONResponse({"status": "ok"}, headers=_FRESH)
 
 
-def _metrics(request: Request) -> Response:
+def _metrics(database: Database, request: Request) -> Response:
     try:
         caller_of(request.scope).require_every_world("Reading the metrics")
     except Forbidden as error:
         return PlainTextResponse(str(error), 403)
+    job_store.update_metrics(database.settings)
     return Response(metrics.exposition(), media_type="text/plain; version=0.0.4; charset=utf-8", headers=_FRESH)

@@ -18,6 +18,11 @@ MOST_FRAMES = 240
 _DETECTORS = ("auto", "detr", "florence-2")
 
 
+def check_detector(detector: str | None) -> None:
+    if detector not in (None, *_DETECTORS):
+        raise BadInput(f"`detector` must be one of {', '.join(_DETECTORS)}.")
+
+
 @strawberry.type
 class RefusedFile:
     file: str
@@ -52,8 +57,7 @@ class Mutation:
         every: str = "0.5 s",
         text: str | None = None,
     ) -> Perceived:
-        if detector not in (None, *_DETECTORS):
-            raise BadInput(f"`detector` must be one of {', '.join(_DETECTORS)}.")
+        check_detector(detector)
         if bool(files) == (text is not None):
             raise BadInput("Give either `files` or `text`.")
         named = world_named(info, world)

@@ -31,7 +31,8 @@ READ_COST = 100
 SLOW_COST = 1000
 LIST_FACTOR = 10
 
-_SLOW = {"ask", "cypher", "load", "perceive", "proposeRules"}
+_SLOW = {"ask", "cypher", "load", "perceive", "proposeRules", "jobFile"}
+_SLOW |= {"submitLoad", "submitPerceive", "submitQuestion", "submitCompetition"}
 _WITH_A_READ_EACH = {"Query", "Mutation", "Subscription", "World"}
 _LONGEST_KEPT = 20_000
 

@@ -28,6 +28,7 @@ COMMANDS_BY_MODULE = {
     "doctor": ["doctor"],
     "evaluating": ["eval"],
     "history": ["sessions", "undo", "diff", "trajectory", "retain", "pick", "place", "move", "actions"],
+    "jobs": ["jobs", "worker"],
     "loading": ["load", "stream", "labels"],
     "notebook": ["notebook"],
     "pages": ["measure", "click", "drag", "attempts"],

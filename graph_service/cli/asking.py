@@ -50,7 +50,7 @@ def ask(world: "World", question: str | None, batch: IO[bytes] | None, as_json: 
     """Answer a question about a world, or say why it cannot be told."""
     if (question is None) == (batch is None):
         raise click.UsageError("Give a QUESTION, or --batch FILE.")
-    how = {"tier": stated.pop("tier"), "budget": _budget(stated)}
+    how = {"tier": stated.pop("tier"), "budget": budget_of(stated)}
     how |= {name: stated.pop(name) for name in ("attachments", "output_format", "agent")}
     if batch:
         _ask_each(world, batch, how)
@@ -145,7 +145,7 @@ def _timezone() -> str | None:
     return timezone
 
 
-def _budget(stated: dict[str, Any]) -> "Budget":
+def budget_of(stated: dict[str, Any]) -> "Budget":
     from graph_service.reasoning.budget import Budget
 
     limits = {name: stated.pop(f"budget_{name}") for name in ("tokens", "usd", "seconds")}
@@ -153,11 +153,11 @@ def _budget(stated: dict[str, Any]) -> "Budget":
 
 
 def _context(stated: dict[str, Any]) -> dict[str, Any]:
-    speaker = _speaker(stated.pop("gaze"), stated.pop("speaker"))
+    speaker = speaker_of(stated.pop("gaze"), stated.pop("speaker"))
     return stated | {"speaker": speaker, "timezone": _timezone()}
 
 
-def _speaker(gaze_deg: float | None, pose: str | None) -> "Speaker | None":
+def speaker_of(gaze_deg: float | None, pose: str | None) -> "Speaker | None":
     from graph_service.language.answer import Speaker
 
     if pose is None and gaze_deg is None:

@@ -1,5 +1,6 @@
 """Commands about the database and the service."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -78,13 +79,17 @@ def cypher(query: str, parameters: tuple[str, ...], world: str | None, write: bo
     help="Answer to this name, as behind a proxy, and ask for tokens. May be repeated.",
 )
 @click.option("--rate", type=click.IntRange(1), default=10_000, show_default=True, help="Requests a second a caller.")
+@click.option("--worker/--no-worker", default=True, help="Also run jobs, A2A tasks among them.")
 @json_option
-def serve(host: str, port: int, alerts: Path | None, allow_writes: bool, as_json: bool, **access: Any) -> None:
+def serve(
+    host: str, port: int, alerts: Path | None, allow_writes: bool, worker: bool, as_json: bool, **access: Any
+) -> None:
     """Serve the viewer at /, GraphQL and GraphiQL at /graphql, MCP at /mcp, A2A at /a2a, and /health."""
     from graph_service.alerts.channels import read_channels
     from graph_service.alerts.watching import watching
     from graph_service.api.app import serve as serve_forever
     from graph_service.api.guard import Policy
+    from graph_service.jobs.own_worker import own_worker
     from graph_service.world import default_database
 
     def announce(url: str) -> None:
@@ -93,7 +98,7 @@ def serve(host: str, port: int, alerts: Path | None, allow_writes: bool, as_json
 
     policy = Policy(**access)
     channels = read_channels(alerts, "default") if alerts else []
-    with watching(default_database(), channels):
+    with watching(default_database(), channels), own_worker(default_database().settings) if worker else nullcontext():
         serve_forever(default_database(), host, port, announce, allow_writes=allow_writes, policy=policy)
 
 

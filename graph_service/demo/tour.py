@@ -68,6 +68,7 @@ def show_the_way(world: World) -> None:
 def serve_live(world: World, port: int | None, opens: bool) -> None:
     """A world of its own, so that the recorded one keeps giving the answers above."""
     from graph_service.api.app import serve
+    from graph_service.jobs.own_worker import own_worker
 
     world.load(WAREHOUSE / "layout.csv")
     world.retain("1 hour")
@@ -85,7 +86,8 @@ def serve_live(world: World, port: int | None, opens: bool) -> None:
 
     feed.start()
     try:
-        serve(world.database, "127.0.0.1", free_port() if port is None else port, announce, allow_writes=False)
+        with own_worker(world.database.settings):
+            serve(world.database, "127.0.0.1", free_port() if port is None else port, announce, allow_writes=False)
     finally:
         stopped.set()
         feed.join()

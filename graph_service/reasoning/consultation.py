@@ -38,6 +38,8 @@ class Consultation:
         self.steps: list[Step] = []
         self.plans: tuple[str | None, str | None] = None, None
         """The question's key, and the plans to store under it."""
+        self.answer_id: str | None = None
+        """Set for a question that may be asked again, and must be stored once."""
         self.cancelled = cancelled or threading.Event()
         self._on_step = on_step
         self._started = time.monotonic()

@@ -29,7 +29,7 @@ class StoredAnswer:
 def store(database: Database, scene: Scene, question: str, answer: Answer, consultation: Consultation) -> Answer:
     """What cost tokens is stored before it is returned. The rest follow in a batch, and wait for no lock."""
     asked_us, evidence = wall_clock_us(), answer.evidence
-    answer = replace(answer, id=f"{asked_us:013x}{secrets.token_hex(3)}")
+    answer = replace(answer, id=consultation.answer_id or f"{asked_us:013x}{secrets.token_hex(3)}")
     plan_key, readings = consultation.plans
     properties = {
         "id": answer.id,

@@ -33,13 +33,14 @@ class CameraWriter:
     """One session. Pictures are each a look; in video a look lasts some seconds, so that one miss removes nothing."""
 
     def __init__(
-        self, editor: Editor, world: str, search: Search, source: str, *, every_s: float | None, is_live: bool = False
-    ) -> None:
+        self, editor: Editor, world: str, search: Search, source: str, *, every_s: float | None, is_live: bool = False,
+        run: str | None = None,
+    ) -> None:  # fmt: skip
         self._search = search
         self._editor, self._world, self._source, self._is_live = editor, world, source[:200], is_live
         self._is_video = every_s is not None
         self._step_us = round((every_s or 0) * US_PER_S)
-        self._run = uuid4().hex
+        self._run = f"{run or ''}/{uuid4().hex}"
         self._last_us: int | None = None
         self._window: list[tuple[int, Detected | None]] = []
         self._has_written = False
@@ -72,7 +73,7 @@ class CameraWriter:
     ) -> live.Committed:  # fmt: skip
         was_stale, world.changes.is_live = world.all_edges_stale, True
         kind: sessions.Kind = "stream" if self._is_video else "observe"
-        run = self._run if self._is_video else uuid4().hex
+        run = self._run if self._is_video else f"{self._run}/{uuid4().hex}"
         session = sessions.continue_or_begin(transaction, world, kind, self._source, coverage, run)
         hold_us = min(max(US_PER_S, round(_HOLD_STEPS * self._step_us)), _LONGEST_HOLD_US)
         time_us = moment.time_us

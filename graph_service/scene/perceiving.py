@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 from graph_service.errors import BadInput, Cancelled, Unavailable, as_bad_input
 from graph_service.progress import announce, progress_bar
 from graph_service.scene.editor import Editor
+from graph_service.scene.sessions import sessions_of_run
+from graph_service.scene.undo import undo
 from graph_service.scene.vocabulary import Vocabulary, vocabulary_with
 from graph_service.scene.world_record import check_name, read_world
 from perception.times import find_timezone
@@ -52,6 +54,8 @@ class PerceiveOptions:
     preview: Path | None = None
     with_cameras: bool = False
     """Each camera is written too, as a point, so that distances can be measured from it."""
+    run: str | None = None
+    """What an earlier call with the same one wrote is undone first."""
 
 
 @dataclass(frozen=True)
@@ -180,9 +184,12 @@ class _Run:
             raise BadInput("\n".join(self._refused.values()) or "Give an image, a video or a stream.")
         if options.preview:
             check_destination(options.preview)
+        if options.run:
+            for session in reversed(sessions_of_run(self._editor.database, self._world, options.run)):
+                undo(self._editor, self._world, session)
         observer = self._observer(mounts, model)
         started = time.perf_counter()
-        writer = partial(CameraWriter, self._editor, self._world, observer.search)
+        writer = partial(CameraWriter, self._editor, self._world, observer.search, run=options.run)
         if streams:
             live = moments.of_streams(observer, streams, options.every_s, self._stop, announce)
             name = ", ".join(mount.camera.name for _, mount in streams if mount) or "camera"

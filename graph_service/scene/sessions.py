@@ -80,3 +80,9 @@ def list_sessions(queries: Queries, world: str, entity_id: str | None = None) ->
     """Oldest first: all of them, or those that saw one entity."""
     raise_if_misnamed(queries, world=world, ids=[] if entity_id is None else [entity_id], may_be_gone=True)
     return [Session.from_stored(row["session"]) for row in queries.run("reads/sessions", world=world, id=entity_id)]
+
+
+def sessions_of_run(queries: Queries, world: str, run: str) -> list[int]:
+    """Those of cameras whose own run is a part of this one."""
+    stored = (row["session"] for row in queries.run("reads/sessions", world=world, id=None))
+    return [each["number"] for each in stored if each.get("run", "").startswith(f"{run}/")]

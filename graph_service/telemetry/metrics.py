@@ -40,6 +40,12 @@ class Durations(_Metric):
             self._of(label_values).observe(seconds)
 
 
+class Gauge(_Metric):
+    def set(self, value: float, *label_values: str) -> None:
+        if self.family is not None:
+            self._of(label_values).set(value)
+
+
 REQUESTS = Counter("requests_total", "HTTP requests and WebSocket connections.", "route", "method", "status")
 REQUEST_SECONDS = Durations("request_seconds", "Time to the end of an HTTP response.", "route")
 OPERATIONS = Counter("graphql_operations_total", "GraphQL queries and mutations.", "outcome")
@@ -54,6 +60,9 @@ MODEL_SECONDS = Durations("model_call_seconds", "Time of a call to a language mo
 MODEL_TOKENS = Counter("model_tokens_total", "Tokens, as the provider counts them.", "tier", "model", "direction")
 MODEL_COST = Counter("model_cost_usd_total", "Dollars, for models with a known price.", "tier", "model")
 
+JOBS = Gauge("jobs", "Jobs in the job store, which every process of one service shares.", "kind", "state")
+WORKERS = Gauge("workers", "Workers that are alive.")
+
 
 def start() -> None:
     import prometheus_client
@@ -64,6 +73,8 @@ def start() -> None:
             declared = metric.name, metric.description, metric.labels
             if metric.family is None and isinstance(metric, Counter):
                 metric.family = prometheus_client.Counter(*declared)
+            elif metric.family is None and isinstance(metric, Gauge):
+                metric.family = prometheus_client.Gauge(*declared)
             elif metric.family is None:
                 metric.family = prometheus_client.Histogram(*declared, buckets=_SECONDS)
 

@@ -16,10 +16,11 @@ from graph_service.tokens import Tokens
 
 
 @pytest.fixture(scope="session")
-def service(environment):
+def service(environment, tmp_path_factory):
     """A client of `groundgraph serve`."""
     command = [sys.executable, "-m", "graph_service", "serve", "--port", "0", "--json"]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+    own_jobs = {"GROUNDGRAPH_JOBS_URL": f"sqlite:///{tmp_path_factory.mktemp('jobs')}/jobs.sqlite"}
+    with subprocess.Popen(command, env=environment | own_jobs, stdout=subprocess.PIPE) as process:
         try:
             url = json.loads(process.stdout.readline())["graphql"].removesuffix("/graphql")
             with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:

@@ -1,6 +1,5 @@
 import asyncio
 import base64
-import threading
 from dataclasses import replace
 
 import httpx
@@ -16,14 +15,14 @@ from a2a.helpers import (
     new_text_part,
     new_url_part,
 )
-from a2a.types import CancelTaskRequest, GetTaskRequest, Role, SendMessageRequest, TaskState
+from a2a.types import CancelTaskRequest, GetTaskRequest, ListTasksRequest, Role, SendMessageRequest, TaskState
+from a2a.utils.errors import InvalidParamsError, TaskNotFoundError
+from starlette.applications import Starlette
 
-from graph_service import Database
-from graph_service.api.a2a import agent
-from graph_service.api.app import create_app
-from graph_service.errors import Cancelled
+from graph_service import Database, Jobs
+from graph_service.api.a2a.server import routes
+from graph_service.api.access import CALLER, Caller
 from tests.mle.layouts import content_of
-from tests.scripted_model import Say
 
 SCAN = b"id,label,x,y,length,width,height\ne,exit,0,0,1,1,1\np1,pallet,2,0,1,1,1\np2,pallet,4.048,0,1,1,1\n"
 WITHIN = "How many pallets are within 2 m of the exit?"
@@ -77,20 +76,41 @@ def test_it_asks_which_thing_is_meant_and_goes_on_with_the_reply(send, world):
     assert get_artifact_text(task.artifacts[0]) == "7 m"
 
 
-def test_it_asks_which_world_where_there_is_doubt(database, new_world, monkeypatch):
-    first, second = new_world(), new_world()
-    second.observe([{"label": "pallet", "x": 0, "y": 0}])
-    monkeypatch.setattr("graph_service.api.a2a.handlers.likely_worlds", lambda _: [first.name, second.name])
+def test_a_task_outlasts_its_process_and_is_seen_only_by_callers_for_its_world(settings, new_world, tmp_path):
+    first, second, third = (new_world() for _ in range(3))
+    for world in (first, second):
+        world.observe([{"label": "pallet", "x": 0, "y": 0}])
+    reader, stranger = Caller("r", False, (first.name, second.name)), Caller("s", True, (third.name,))
+
+    async def call(caller, method, request):
+        """Each call goes to a new application, and there is no worker."""
+        app = Starlette(routes=routes(database))
+        transport = httpx.ASGITransport(lambda scope, *rest: app(scope | {CALLER: caller}, *rest))
+        config = ClientConfig(httpx_client=httpx.AsyncClient(transport=transport), streaming=False, polling=True)
+        reply = getattr(await create_client("http://localhost", config), method)(request)
+        return [event.task async for event in reply][-1] if method == "send_message" else await reply
 
     async def run():
-        http = httpx.AsyncClient(transport=httpx.ASGITransport(create_app(database)))
-        client = await create_client("http://localhost", ClientConfig(httpx_client=http, streaming=False))
-        [asked] = [event.task async for event in client.send_message(request_of("How many pallets are there?"))]
-        return asked, *[event.task async for event in client.send_message(request_of(second.name, task=asked))]
+        asked = await call(reader, "send_message", request_of("How many pallets are there?"))
+        assert list(asked.status.message.metadata["choices"]) == sorted([first.name, second.name])
+        with pytest.raises(InvalidParamsError, match="not for the world"):
+            await call(reader, "send_message", request_of(third.name, task=asked))
+        queued = await call(reader, "send_message", request_of(second.name, task=asked))
+        assert (queued.id, queued.status.state) == (asked.id, TaskState.TASK_STATE_SUBMITTED)
+        assert Jobs(database).get(asked.id).world == second.name
 
-    asked, done = asyncio.run(run())
-    assert list(asked.status.message.metadata["choices"]) == [first.name, second.name]
-    assert get_artifact_text(done.artifacts[0]) == "1"
+        for method, request in (("get_task", GetTaskRequest), ("cancel_task", CancelTaskRequest)):
+            with pytest.raises(TaskNotFoundError):
+                await call(stranger, method, request(id=asked.id))
+        assert not (await call(stranger, "list_tasks", ListTasksRequest())).tasks
+        assert [each.id for each in (await call(reader, "list_tasks", ListTasksRequest())).tasks] == [asked.id]
+        refused = await call(stranger, "send_message", request_of("How many pallets are there?", world=first.name))
+        assert refused.status.state == TaskState.TASK_STATE_REJECTED
+        cancelled = await call(reader, "cancel_task", CancelTaskRequest(id=asked.id))
+        assert cancelled.status.state == TaskState.TASK_STATE_CANCELED
+
+    with Database(replace(settings, jobs_url=f"sqlite:///{tmp_path}/jobs.sqlite")) as database:
+        asyncio.run(run())
 
 
 def test_a_file_by_address_is_refused_unread(send, tmp_path, world):
@@ -112,38 +132,6 @@ def test_a_client_of_version_0_3_is_served_too(service, world):
     call = {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": message}}
     task = service.post(card["url"], json=call).json()["result"]
     assert (task["status"]["state"], task["artifacts"][0]["parts"][0]["text"]) == ("completed", "1")
-
-
-def test_cancelling_stops_the_work(settings, world, scripted_model, monkeypatch):
-    asked, stopped, handle = threading.Event(), threading.Event(), agent.handle
-    world.observe([{"label": "pallet", "x": 0, "y": 0}])
-
-    def busy(request):
-        asked.set()
-        scripted_model.released.wait(120)
-        return Say("Try again.", 429)
-
-    def watched(*arguments):
-        with pytest.raises(Cancelled):
-            handle(*arguments)
-        stopped.set()
-
-    scripted_model.script.append(busy)
-    monkeypatch.setattr(agent, "handle", watched)
-
-    async def run(database):
-        http = httpx.AsyncClient(transport=httpx.ASGITransport(create_app(database)))
-        client = await create_client("http://localhost", ClientConfig(httpx_client=http, streaming=False, polling=True))
-        [task] = [event.task async for event in client.send_message(request_of("Why so glum?", world=world.name))]
-        assert await asyncio.to_thread(asked.wait, 120)
-        cancelled = await client.cancel_task(CancelTaskRequest(id=task.id))
-        scripted_model.released.set()
-        assert await asyncio.to_thread(stopped.wait, 120)
-        return cancelled
-
-    with Database(replace(settings, fast_model="openai/fast")) as database:
-        assert asyncio.run(run(database)).status.state == TaskState.TASK_STATE_CANCELED
-    assert len(scripted_model.requests) == 1
 
 
 def test_an_archive_of_a_competition_comes_back_as_a_submission(send):

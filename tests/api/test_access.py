@@ -127,8 +127,9 @@ def test_no_mutation_is_open_to_a_reader_and_no_field_to_a_token_for_another_wor
         return {name for name, call in calls if code(send(secret, f"{kind} {{ {call} }}")) != "Forbidden"}
 
     assert let_in(reader, "mutation") == set()
-    assert let_in(tenant, "mutation") == set()
-    assert let_in(tenant, "query") == {"caller", "worlds"}
+    # Those that take a job's id find no job of another world: tests/jobs shows that.
+    assert let_in(tenant, "mutation") == {"cancelJob"}
+    assert let_in(tenant, "query") == {"caller", "worlds", "job", "jobFile"}
 
 
 def test_a_new_root_field_is_closed_to_a_token_for_some_worlds(database):
@@ -225,8 +226,9 @@ def test_a_socket_takes_its_token_in_a_header_or_its_first_message(guarded, read
         assert code(exchange(link, f'mutation {{ deleteWorld(world: "{ours.name}") }}')) == "Forbidden"
         assert "21 fields deep" in exchange(link, "{ a " * 21 + "}" * 21)[0]["message"]
     with opened(guarded, headers=bearer(tenant)) as link:
-        for _, call in calls_of(schema._schema.subscription_type, theirs.name):
-            assert "token" in str(exchange(link, f"subscription {{ {call} }}"))
+        for name, call in calls_of(schema._schema.subscription_type, theirs.name):
+            refusal = "Unknown job" if name == "jobNews" else "token"
+            assert refusal in str(exchange(link, f"subscription {{ {call} }}"))
 
 
 def test_a_token_revoked_by_another_process_ends_at_once_with_its_streams(guarded, groundgraph, ours, database):

@@ -70,6 +70,7 @@ def left(environment, new_world, tmp_path_factory):
         model.script += ["1. Measure.", f"```python\nReturnAnswer(world.distance('{PRIVATE}', 'crate-2'), 'm')\n```"]
         variables = environment | collector.variables | model.variables
         variables |= {"GROUNDGRAPH_MODEL_STANDARD": "openai/gpt-4o", "GROUNDGRAPH_LOG_LEVEL": "debug"}
+        variables["GROUNDGRAPH_JOBS_URL"] = f"sqlite:///{log.parent}/jobs.sqlite"
         command = [sys.executable, "-m", "graph_service", "serve", "--port", "0", "--json"]
         with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=errors) as process:
             try:
@@ -87,7 +88,7 @@ def left(environment, new_world, tmp_path_factory):
         ("graphql", ["POST /graphql", "GraphQL operation"]),
         ("socket", ["WEBSOCKET /graphql", "GraphQL operation"]),
         ("mcp", ["POST /mcp", "tools/call ask", "ask"]),
-        ("a2a", ["POST /a2a", "ask"]),
+        ("a2a", ["POST /a2a", "job ask", "ask"]),
         (
             "agent",
             ["POST /graphql", "ask", "execute_tool python", "execute_tool world.distance"],

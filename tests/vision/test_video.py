@@ -32,6 +32,17 @@ def test_people_who_pass_each_other_keep_their_identity_at_the_frames_own_times(
     assert world.perceive(video, camera=CAMERA).entities == world.count() == 2
 
 
+def test_a_run_that_is_repeated_replaces_what_it_wrote(world, photo, tmp_path):
+    frames = [(second, render([Thing("person", 6, second), Thing("chair", 9, -2)])[0]) for second in range(2)]
+    files = write_video(tmp_path / "a.mp4", frames), photo(Thing("chair", 9, -2))
+    written = []
+    for _ in range(2):
+        world.perceive(*files, camera=CAMERA, time=START, every="1 s", run="same")
+        written.append((world.counts(), [each.observations for each in world.sessions()]))
+    assert written[0] == written[1]
+    assert written[0][0] == {"person": 1, "chair": 1}
+
+
 def test_what_leaves_a_video_is_gone_and_what_stays_grows_no_surer(world, tmp_path):
     stays = Thing("chair", 5, -1)
     full, emptier = render([stays, Thing("chair", 5, 1), Thing("person", 9, 0)])[0], render([stays])[0]

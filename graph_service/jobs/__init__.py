@@ -1,0 +1,1 @@
+"""Long work as durable jobs: submitting them, and the workers that run them. See docs/jobs.md."""
