@@ -96,7 +96,7 @@ class _Receiver(threading.Thread):
         import av
 
         offset_s, last_s = math.inf, 0.0
-        with av.open(self._url, options=_OPTIONS, timeout=_TIMEOUT_S, metadata_errors="replace") as container:
+        with av.open(self._url, options=_OPTIONS, timeout=_TIMEOUT_S) as container:
             for frame in container.decode(container.streams.video[0]):
                 if self._done.is_set():
                     return

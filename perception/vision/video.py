@@ -77,7 +77,7 @@ def _opened(path: Path) -> Iterator["InputContainer"]:
 
     options = _ONLY_RECORDINGS | {"max_pixels": str(MAX_PIXELS)}
     try:
-        with path.open("rb") as file, av.open(file, "r", options=options, metadata_errors="replace") as container:
+        with path.open("rb") as file, av.open(file, "r", options=options) as container:
             if not container.streams.video:
                 raise UnreadableInput(f"{path}: holds no video. Check the file.")
             yield container
