@@ -10,6 +10,7 @@ __all__ = [
     "Database",
     "GroundgraphError",
     "Jobs",
+    "Models",
     "NotFound",
     "Settings",
     "Unavailable",
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from graph_service.database.connection import Database
     from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
     from graph_service.jobs.client import Jobs
+    from graph_service.models import Models
     from graph_service.settings import Settings
     from graph_service.world import World
 
@@ -33,6 +35,7 @@ def __getattr__(name: str) -> object:
         "World": "world",
         "Competitions": "competitions",
         "Jobs": "jobs.client",
+        "Models": "models",
         "Database": "database.connection",
         "Settings": "settings",
     }

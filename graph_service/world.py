@@ -169,7 +169,7 @@ class World:
         from graph_service.tasks.proposals import propose_rules
 
         documents = documents_of(text, arguments.paths_of(files))
-        return propose_rules(self.scene, documents, Consultation(self.database.settings))
+        return propose_rules(self.scene, documents, Consultation(self.database.settings, database=self.database))
 
     def rules(self, *, every_version: bool = False) -> list[Rule]:
         from graph_service.safety.rules import list_rules
@@ -346,7 +346,9 @@ class World:
             raise BadInput(f"Ask the code agent or the {tier} tier, not both.")
         tier = "agent" if agent else tier
         context = Context(tuple(options), speaker, asker, timezone, tuple(replies))
-        consultation = Consultation(self.database.settings, budget, on_step=on_step, cancelled=cancelled)
+        consultation = Consultation(
+            self.database.settings, budget, on_step=on_step, cancelled=cancelled, database=self.database
+        )
         consultation.answer_id = answer_id
         if attachments or output_format or is_a_task(question):
             from graph_service.tasks.answering import answer_task
@@ -460,7 +462,7 @@ class World:
         from graph_service.reasoning.consultation import Consultation
 
         # The clock also runs while the detector works, so only tokens and dollars bound this.
-        consultation = Consultation(self.database.settings, budget or Budget(seconds=1e9))
+        consultation = Consultation(self.database.settings, budget or Budget(seconds=1e9), database=self.database)
         return consultation.as_function("standard", "describe the scene")
 
     def observe(

@@ -1,1 +1,1 @@
-"""Tells people and programs of a world's events, by webhook, chat and email."""
+"""Tells people and programs of the events of worlds and of models, by webhook, chat and email."""

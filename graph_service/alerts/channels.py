@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from graph_service.alerts.logs import Event
 from graph_service.alerts.messages import Messenger
 from graph_service.alerts.webhooks import Webhook
 from graph_service.errors import BadInput, NotFound, as_bad_input
-from graph_service.safety.events import KINDS, Event
+from graph_service.reasoning.watch.events import KINDS as MODEL_KINDS
+from graph_service.safety.events import KINDS
 from graph_service.scene.world_record import check_name
 from graph_service.telemetry import redaction
 from perception.quantities import parse_duration
 from perception.yaml_file import read_yaml
 
-_SHARED_KEYS = ("name", "world", "events")
+_SHARED_KEYS = ("name", "world", "models", "events")
 _KEYS = {"webhook": (*_SHARED_KEYS, "webhook", "secret"), "notify": (*_SHARED_KEYS, "notify", "cool_down")}
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _USUAL_COOL_DOWN = "1 min"
@@ -25,7 +27,8 @@ _USUAL_COOL_DOWN = "1 min"
 @dataclass(frozen=True)
 class Channel:
     name: str
-    world: str
+    world: str | None
+    """None where it tells of models."""
     kinds: frozenset[str]
     sender: Webhook | Messenger
 
@@ -38,7 +41,7 @@ def read_channels(path: Path, default_world: str) -> list[Channel]:
         entries = read_yaml(path)
     if not isinstance(entries, list) or not entries:
         raise BadInput(f"{path}: must be a list of channels, each with a `name` and a `webhook` or `notify`.")
-    channels: dict[tuple[str, str], Channel] = {}
+    channels: dict[tuple[str | None, str], Channel] = {}
     for number, entry in enumerate(entries, 1):
         try:
             with as_bad_input():
@@ -57,15 +60,25 @@ def _channel(entry: object, default_world: str) -> Channel:
     for key in entry:
         if key not in known:
             raise NotFound.among("key", str(key), known)
-    world = _text(entry, "world", default_world)
-    check_name(world)
-    kinds = entry.get("events", list(KINDS))
+    world = _world(entry, default_world)
+    possible = MODEL_KINDS if world is None else KINDS
+    kinds = entry.get("events", list(possible))
     if not isinstance(kinds, list) or not kinds:
-        raise BadInput(f"`events` must be a list of some of {', '.join(KINDS)}.")
+        raise BadInput(f"`events` must be a list of some of {', '.join(possible)}.")
     for kind in kinds:
-        if kind not in KINDS:
-            raise NotFound.among("event", str(kind), KINDS)
+        if kind not in possible:
+            raise NotFound.among("event", str(kind), possible)
     return Channel(_text(entry, "name"), world, frozenset(kinds), _sender(entry))
+
+
+def _world(entry: Mapping[str, Any], default: str) -> str | None:
+    if "models" in entry:
+        if entry["models"] is not True or "world" in entry:
+            raise BadInput("A channel has either a `world` or `models: true`. Use two channels to hear of both.")
+        return None
+    world = _text(entry, "world", default)
+    check_name(world)
+    return world
 
 
 def _sender(entry: Mapping[str, Any]) -> Webhook | Messenger:

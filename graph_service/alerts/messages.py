@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from graph_service.alerts.logs import Event
 from graph_service.errors import BadInput, Unavailable
-from graph_service.safety.events import Event
 
 _LISTED = 10
 _LONGEST_LINE = 300

@@ -1,4 +1,4 @@
-"""Keeps channels told. Each has a thread of its own, and a place in the world's events that is kept in the graph."""
+"""Keeps channels told. Each has a thread of its own, and a place in its log of events that is kept in the graph."""
 
 import random
 import threading
@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from graph_service.alerts.channels import Channel
+from graph_service.alerts.logs import Event, ModelLog, WorldLog
 from graph_service.alerts.messages import Digest, Messenger
 from graph_service.alerts.webhooks import Webhook
-from graph_service.database.connection import Database, raise_if_misnamed
+from graph_service.database.connection import Database
 from graph_service.errors import GroundgraphError, NotFound
 from graph_service.progress import announce
-from graph_service.safety.events import Event, events_after, last_event_number
 from graph_service.scene.clock import US_PER_S, wall_clock_us
 from graph_service.world import World
 
@@ -32,7 +32,7 @@ def watching(database: Database, channels: Sequence[Channel]) -> Iterator[None]:
     for courier in couriers:
         courier.open()
     jobs = [(f'Channel "{each.channel.name}"', each.deliver, _POLL_S) for each in couriers]
-    for name in {channel.world for channel in channels}:
+    for name in {channel.world for channel in channels if channel.world is not None}:
         jobs.append((f'Watching "{name}" for silence', World(name, database).announce_silences, _SILENCE_POLL_S))
     threads = [threading.Thread(target=_repeat, args=(*job, stop), daemon=True) for job in jobs]
     for thread in threads:
@@ -59,22 +59,20 @@ def _repeat(what: str, work: Callable[[], None], every_s: float, stop: threading
 
 class _Courier:
     def __init__(self, database: Database, channel: Channel, stop: threading.Event) -> None:
-        self.channel, self._database, self._stop = channel, database, stop
-        self._which = {"world": channel.world, "name": channel.name}
+        self.channel, self._stop, world = channel, stop, channel.world
+        self._log = ModelLog(database, channel.name) if world is None else WorldLog(database, world, channel.name)
 
     def open(self) -> None:
         try:
-            raise_if_misnamed(self._database, world=self.channel.world)
+            self._log.open(self._log.last_number())
         except NotFound as error:
             announce(f'Channel "{self.channel.name}": {error} Waiting for it.')
-        else:
-            self._write("writes/open_channel", delivered=last_event_number(self._database, self.channel.world))
 
     def deliver(self) -> None:
-        for delivered, sent_us in self._database.run("reads/channel", **self._which):
+        for delivered, sent_us in self._log.place():
             if delivered is None:
                 # The world was made while we watched, so all of its events are news.
-                self._write("writes/open_channel", delivered=0)
+                self._log.open(0)
             elif isinstance(self.channel.sender, Webhook):
                 self._post_each(self.channel.sender, delivered)
             elif abs(wall_clock_us() - sent_us) >= self.channel.sender.cool_down_s * US_PER_S:
@@ -86,10 +84,10 @@ class _Courier:
             passed = event.number
             if self.channel.wants(event):
                 webhook.send(self.channel.world, event)
-                self._write("writes/channel_progress", delivered=passed, sent_us=None)
+                self._log.advance(passed)
                 delivered = passed
         if passed > delivered:
-            self._write("writes/channel_progress", delivered=passed, sent_us=None)
+            self._log.advance(passed)
 
     def _send_together(self, messenger: Messenger, delivered: int) -> None:
         digest, passed = Digest(), delivered
@@ -98,13 +96,13 @@ class _Courier:
             if self.channel.wants(event):
                 digest.add(event)
         if digest.listed:
-            messenger.send(self.channel.world, digest)
+            messenger.send(self.channel.world or "models", digest)
         if passed > delivered:
-            self._write("writes/channel_progress", delivered=passed, sent_us=wall_clock_us() if digest.listed else None)
+            self._log.advance(passed, wall_clock_us() if digest.listed else None)
 
     def _events(self, after: int) -> Iterator[Event]:
         while True:
-            page = events_after(self._database, self.channel.world, after, _PAGE)
+            page = self._log.after(after, _PAGE)
             for event in page:
                 if self._stop.is_set():
                     return
@@ -112,6 +110,3 @@ class _Courier:
             if len(page) < _PAGE:
                 return
             after = page[-1].number
-
-    def _write(self, query: str, **parameters: int | None) -> None:
-        self._database.write(lambda transaction: transaction.run(query, **self._which, **parameters))

@@ -9,8 +9,8 @@ import httpx
 import orjson
 
 from graph_service import __version__
+from graph_service.alerts.logs import Event
 from graph_service.errors import BadInput, Unavailable
-from graph_service.safety.events import Event
 
 _TIMEOUT_S = 10
 _SHORTEST_KEY_BYTES = 24
@@ -21,7 +21,7 @@ class Webhook:
         self._url, self._key = _url(url), _key(secret)
         self._client = httpx.Client(timeout=_TIMEOUT_S, follow_redirects=False)
 
-    def send(self, world: str, event: Event) -> None:
+    def send(self, world: str | None, event: Event) -> None:
         data = {"world": world, "number": event.number, "summary": event.summary, "detail": event.detail}
         body = orjson.dumps({"type": event.kind, "timestamp": event.time, "data": data})
         # The same on every attempt, and different for a later world of the same name.

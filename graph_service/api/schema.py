@@ -13,7 +13,7 @@ from strawberry.types import ExecutionContext, ExecutionResult
 from strawberry.types.execution import PreExecutionError
 from strawberry.types.graphql import OperationType
 
-from graph_service.api import jobs, perceiving, runs
+from graph_service.api import jobs, models, perceiving, runs
 from graph_service.api.mutations import Mutation
 from graph_service.api.observing import observed_operation
 from graph_service.api.queries import Query
@@ -59,7 +59,7 @@ async def _once(result: ExecutionResult) -> AsyncIterator[ExecutionResult]:
 
 
 schema = _Schema(
-    guarded(merge_types("Query", (Query, jobs.Query, runs.Query))),
+    guarded(merge_types("Query", (Query, jobs.Query, runs.Query, models.Query))),
     guarded(merge_types("Mutation", (Mutation, jobs.Mutation, perceiving.Mutation)), writes=True),
     guarded(merge_types("Subscription", (Subscription, jobs.Subscription))),
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),

@@ -30,6 +30,7 @@ COMMANDS_BY_MODULE = {
     "history": ["sessions", "undo", "diff", "trajectory", "retain", "pick", "place", "move", "actions"],
     "jobs": ["jobs", "worker"],
     "loading": ["load", "stream", "labels"],
+    "models": ["models", "canary"],
     "notebook": ["notebook"],
     "pages": ["measure", "click", "drag", "attempts"],
     "perceiving": ["perceive"],

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("file", type=FILE)
 @on_world
 def watch(world: "World", file: Path, as_json: bool) -> None:
-    """Announce incidents and silent sources to the webhooks, chats and mailboxes in FILE, until interrupted."""
+    """Announce incidents, silent sources and failing models to the channels in FILE, until interrupted."""
     from graph_service.alerts.channels import read_channels
     from graph_service.alerts.watching import watching
 

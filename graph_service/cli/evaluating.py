@@ -1,4 +1,4 @@
-"""The command that scores answers against a file of expected ones."""
+"""The command that scores answers against a file of expected ones, or a generated suite."""
 
 from dataclasses import asdict
 from functools import partial
@@ -9,7 +9,7 @@ import click
 
 from graph_service.cli import output
 from graph_service.cli.asking import ask_line, lines_of, parsed_line
-from graph_service.cli.options import FILE, on_world
+from graph_service.cli.options import FILE, on_world, the_models
 from graph_service.errors import BadInput
 from graph_service.progress import progress_bar
 
@@ -19,30 +19,52 @@ if TYPE_CHECKING:
 
 
 @click.command("eval")
-@click.argument("file", type=FILE)
+@click.argument("file", type=FILE, required=False)
+@click.option("--seed", type=int, help="Of the generated suite.  [default: 0]")
+@click.option("--questions", type=int, help="How many of each category to generate.  [default: 10]")
+@click.option("--model", help="A litellm name. It answers the generated suite alone.")
+@click.option(
+    "--tier", type=click.Choice(["computed", "fast", "standard", "strong", "agent"]), help="It answers alone."
+)
 @click.option("--mistakes", is_flag=True, help="Also list the questions that it got wrong.")
 @click.option("--compare", is_flag=True, help="Set each tier alone beside the router. Every model gets every question.")
 @on_world
-def evaluate(world: "World", file: Path, mistakes: bool, compare: bool, as_json: bool) -> None:
-    """Score the answers to JSON Lines of world, question, answer, kind and scorer."""
-    from graph_service.language.evaluation import grade
-    from graph_service.reasoning.consultation import Consultation
-
-    lines = _read(file)
-
-    def graded(tier: str | None) -> "list[Graded]":
-        def advancing(line: Any) -> Any:
-            progress.update()
-            return line
-
-        with progress_bar(tier or "Asking", total=len(lines), unit="questions") as progress:
-            return grade(map(advancing, lines), partial(ask_line, world, tier=tier, store=False))
-
-    if compare:
-        tiers = ("computed", *Consultation(world.database.settings).models, None)
-        _print_comparison({tier or "router": graded(tier) for tier in tiers}, as_json)
+def evaluate(
+    world: "World", file: Path | None, seed: int | None, questions: int | None, model: str | None, tier: str | None,
+    mistakes: bool, compare: bool, as_json: bool,
+) -> None:  # fmt: skip
+    """Score the answers to JSON Lines of world, question, answer, kind and scorer, or to a generated suite."""
+    if file and (seed, questions, model) != (None, None, None):
+        raise BadInput("--seed, --questions and --model are for the generated suite. Leave them out, or FILE.")
+    if compare and (tier or model):
+        raise BadInput("--compare asks every tier. Leave out --tier and --model.")
+    if file:
+        graded = partial(_of_lines, world, _read(file))
     else:
-        _print_report(graded(None), mistakes, as_json)
+        graded = partial(_of_the_suite, seed or 0, 10 if questions is None else questions, model)
+    if compare:
+        tiers = ("computed", *(each.tier for each in the_models().tiers()), None)
+        _print_comparison({each or "router": graded(each) for each in tiers}, as_json)
+    else:
+        _print_report(graded(tier), mistakes, as_json)
+
+
+def _of_lines(world: "World", lines: list[dict[str, Any]], tier: str | None) -> "list[Graded]":
+    from graph_service.language.evaluation import grade
+
+    def advancing(line: Any) -> Any:
+        progress.update()
+        return line
+
+    with progress_bar(tier or "Asking", total=len(lines), unit="questions") as progress:
+        return grade(map(advancing, lines), partial(ask_line, world, tier=tier, store=False))
+
+
+def _of_the_suite(seed: int, questions: int, model: str | None, tier: str | None) -> "list[Graded]":
+    from graph_service.tasks.suite.generating import CATEGORIES
+
+    with progress_bar(tier or "Asking", total=max(questions, 0) * len(CATEGORIES), unit="questions") as progress:
+        return the_models().evaluate(seed, questions=questions, model=model, tier=tier, on_answer=progress.update)
 
 
 def _read(file: Path) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ import click
 from graph_service.errors import as_bad_input
 
 if TYPE_CHECKING:
+    from graph_service.models import Models
     from graph_service.world import World
 
 Command = Callable[..., Any]
@@ -90,6 +91,13 @@ def import_the_driver(*, writes: bool = False) -> None:
     finally:
         for name in hidden:
             del sys.modules[name]
+
+
+def the_models() -> "Models":
+    _import_the_driver()
+    from graph_service.models import Models
+
+    return Models()
 
 
 def _world(name: str) -> "World":

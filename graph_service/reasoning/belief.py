@@ -11,8 +11,8 @@ from statistics import fmean
 
 from graph_service.language.answer import Answer, noted
 from graph_service.language.result import same_value
-from graph_service.reasoning.consultation import ModelTier
 from graph_service.reasoning.readings import Reading
+from graph_service.reasoning.tiers import ModelTier
 
 DOUBTFUL = 0.6
 _MOST_CONFIDENT = 0.97
@@ -49,7 +49,7 @@ class Belief:
         self._unseen = 1 - prior
 
     def add(self, reading: Reading) -> None:
-        camp = next((each for each in self.camps if _agree(each.answer, reading.answer)), None)
+        camp = next((each for each in self.camps if agree(each.answer, reading.answer)), None)
         if camp is None:
             camp = Camp(reading.answer, self._unseen / _UNSEEN_ANSWERS)
             self._unseen -= camp.weight
@@ -130,7 +130,7 @@ def _is_cheap(answer: Answer) -> bool:
     return isinstance(answer.answer, bool) or not answer.answer
 
 
-def _agree(one: Answer, other: Answer) -> bool:
+def agree(one: Answer, other: Answer) -> bool:
     if isinstance(one.answer, str) and isinstance(other.answer, str) and not (one.evidence.plan or other.evidence.plan):
         return one.answer.casefold().strip(" .") == other.answer.casefold().strip(" .")
     return one.unit == other.unit and same_value(one.answer, other.answer)

@@ -126,6 +126,8 @@ class Page:
                 self._record(acted, *tried, "model" if is_advised else reasoner)
                 aims += [Aim(element.bounds.centre, aim)] * acted.attempts[-1].pressed
                 last = acted.attempts[-1]
+                if is_advised and last.pressed and last.deviation_px is not None:
+                    consultation.observer.note(consultation.last_model, "deviation_px", last.deviation_px)
                 # A thing that is dropped in a bin has no position left, so only `expect` can say that it went well.
                 has_vanished = last.pressed and last.actual is None
                 if last.hit or (has_vanished and expect):
@@ -142,7 +144,7 @@ class Page:
     def _task(self, tolerance_px: float, attempts: int) -> Iterator[tuple[Acted, Consultation]]:
         if not (0 <= tolerance_px < math.inf and 1 <= attempts <= MOST_ATTEMPTS):
             raise BadInput(f"A tolerance is 0 px or more, and there are 1 to {MOST_ATTEMPTS} attempts.")
-        acted, consultation = Acted(), Consultation(self._editor.database.settings)
+        acted, consultation = Acted(), Consultation(self._editor.database.settings, database=self._editor.database)
         self._warnings = []
         self.measure()
         self._tab.refused()

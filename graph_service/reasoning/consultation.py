@@ -3,22 +3,27 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Literal
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
+from graph_service.database.connection import Database
 from graph_service.errors import Cancelled
 from graph_service.language.answer import Step
 from graph_service.language.fact_sheet import estimated_tokens
 from graph_service.reasoning import model
 from graph_service.reasoning.budget import Budget, OverBudget
 from graph_service.reasoning.model import Messages, ModelFailed, Reply
+from graph_service.reasoning.tiers import TIERS, ModelTier, models_set
 from graph_service.settings import Settings
 
-ModelTier = Literal["fast", "standard", "strong"]
-TIERS: tuple[ModelTier, ...] = ("fast", "standard", "strong")
+if TYPE_CHECKING:
+    from graph_service.reasoning.watch.canaries import Canary
+    from graph_service.reasoning.watch.observer import Observer
 
 TIMEOUT_S = 60.0
 RETRY_WAITS_S = (0.5, 2.0)
 _LONGEST_WAIT_S = 20.0
+_USUAL_REPLY_TOKENS = 800
 _TOKENS_AN_IMAGE = 1600
 _TOKENS_A_MESSAGE = 8
 
@@ -31,9 +36,11 @@ class Consultation:
         *,
         on_step: Callable[[Step], object] | None = None,
         cancelled: threading.Event | None = None,
+        database: Database | None = None,
     ) -> None:
-        named = zip(TIERS, (settings.fast_model, settings.standard_model, settings.strong_model), strict=True)
-        self.models: dict[ModelTier, str] = {tier: name for tier, name in named if name}
+        """With a `database`, its models are watched, and its canaries and promotions hold."""
+        self.models, self._database, self._is_lined_up = models_set(settings), database, False
+        self.canaries: dict[ModelTier, Canary] = {}
         self.settings, self.budget = settings, budget or Budget()
         self.steps: list[Step] = []
         self.plans: tuple[str | None, str | None] = None, None
@@ -59,6 +66,36 @@ class Consultation:
     @property
     def seconds_left(self) -> float:
         return self.budget.seconds - (time.monotonic() - self._started)
+
+    @cached_property
+    def observer(self) -> "Observer":
+        from graph_service.reasoning.watch.observer import Observer
+
+        return Observer(self._database)
+
+    def line_up(self) -> None:
+        """Learns of canaries and promotions. Only once a model is needed, so a computed answer never waits for it."""
+        if self._database and not self._is_lined_up:
+            from graph_service.reasoning.watch.canaries import read_lineups
+
+            lineups = read_lineups(self._database, self.models)
+            self.models = {tier: each.model for tier, each in lineups.items()}
+            self.canaries = {tier: each.canary for tier, each in lineups.items() if each.canary}
+            self._is_lined_up = True
+
+    def can_spare(self, name: str, messages: Messages) -> bool:
+        """Whether half of each limit would be left after that call at its worst."""
+        estimate, budget = prompt_tokens(messages), self.budget
+        usd = model.price_usd(name, estimate, _USUAL_REPLY_TOKENS) or 0
+        return (
+            self.tokens + self._perhaps_tokens + estimate + _USUAL_REPLY_TOKENS <= budget.tokens / 2
+            and self._spent_usd + usd <= budget.usd / 2
+            and self.seconds_left - TIMEOUT_S >= budget.seconds / 2
+        )
+
+    @property
+    def last_model(self) -> str:
+        return next(step.model for step in reversed(self.steps) if step.kind == "model" and step.model)
 
     def nearest_tier(self, wanted: ModelTier) -> ModelTier | None:
         """That tier if it has a model, or else the closest that has, the stronger first."""
@@ -96,25 +133,48 @@ class Consultation:
         messages: Messages,
         purpose: str,
         *,
-        max_tokens: int = 800,
+        max_tokens: int = _USUAL_REPLY_TOKENS,
         temperature: float = 0,
         logprobs: bool = False,
+        canary: str | None = None,
     ) -> Reply:
-        """Raises OverBudget before a call that might pass a limit, and ModelFailed once retrying is no use."""
+        """Raises OverBudget before a call that might pass a limit, and ModelFailed once retrying is no use.
+
+        A `canary` is asked in place of the tier's model, and only once, since the user waits for it.
+        """
+        self.line_up()
+        name = canary or self.models[tier]
+        attempt = partial(self._attempt, tier, name, messages, purpose, max_tokens, temperature, logprobs)
+        try:
+            reply = attempt() if canary else self._retried(attempt)
+        except ModelFailed:
+            self.observer.note(name, "errors", True)
+            raise
+        self.observer.note(name, "errors", False)
+        return reply
+
+    def _retried(self, attempt: Callable[[], Reply]) -> Reply:
         for usual_wait_s in RETRY_WAITS_S:
             try:
-                return self._attempt(tier, messages, purpose, max_tokens, temperature, logprobs)
+                return attempt()
             except ModelFailed as failure:
                 wait_s = usual_wait_s if failure.retry_after_s is None else failure.retry_after_s
                 if not failure.may_pass or wait_s > min(_LONGEST_WAIT_S, self.seconds_left):
                     raise
                 self.cancelled.wait(wait_s)
-        return self._attempt(tier, messages, purpose, max_tokens, temperature, logprobs)
+        return attempt()
 
     def _attempt(
-        self, tier: ModelTier, messages: Messages, purpose: str, max_tokens: int, temperature: float, logprobs: bool
+        self,
+        tier: ModelTier,
+        name: str,
+        messages: Messages,
+        purpose: str,
+        max_tokens: int,
+        temperature: float,
+        logprobs: bool,
     ) -> Reply:
-        name, estimate = self.models[tier], prompt_tokens(messages)
+        estimate = prompt_tokens(messages)
         self.raise_if_cancelled()
         most_tokens, most_usd = estimate + max_tokens, model.price_usd(name, estimate, max_tokens)
         self._refuse_if_over(most_tokens, most_usd)
@@ -147,11 +207,15 @@ class Consultation:
             raise ModelFailed(refusal)
         return reply
 
+    @property
+    def _spent_usd(self) -> float:
+        return sum(step.cost_usd or 0 for step in self.steps) + self._perhaps_usd
+
     def _refuse_if_over(self, tokens: int, usd: float | None) -> None:
         budget = self.budget
         if self.tokens + self._perhaps_tokens + tokens > budget.tokens:
             raise OverBudget(f"another call might pass the budget of {budget.tokens:,} tokens")
-        if usd is not None and sum(step.cost_usd or 0 for step in self.steps) + self._perhaps_usd + usd > budget.usd:
+        if usd is not None and self._spent_usd + usd > budget.usd:
             raise OverBudget(f"another call might pass the budget of ${budget.usd:g}")
         if self.seconds_left <= 0:
             raise OverBudget(f"the budget of {budget.seconds:g} s was used up")

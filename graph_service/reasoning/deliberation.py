@@ -12,10 +12,13 @@ from graph_service.language.surroundings import Surroundings
 from graph_service.reasoning import prompts, remembered
 from graph_service.reasoning.belief import DOUBTFUL, Belief
 from graph_service.reasoning.budget import OverBudget
-from graph_service.reasoning.consultation import TIERS, Consultation, ModelTier, prompt_tokens
+from graph_service.reasoning.consultation import Consultation, prompt_tokens
 from graph_service.reasoning.grounding import UnknownName, Unusable
+from graph_service.reasoning.hearing import Heard, Hearing
 from graph_service.reasoning.model import Messages, ModelFailed
-from graph_service.reasoning.readings import ASSUMED_CONFIDENCE, Needs, Reader, Reading
+from graph_service.reasoning.readings import ASSUMED_CONFIDENCE, Needs, Reader, Reading, is_prose
+from graph_service.reasoning.tiers import TIERS, ModelTier
+from graph_service.reasoning.trials import Trials
 from graph_service.scene.scene import Scene
 from graph_service.scene.vocabulary import term_of
 
@@ -24,7 +27,6 @@ Purpose = Literal["read", "sample again", "reflect", "more facts", "look at the 
 MOST_REFLECTIONS = 2
 FIRST_SHEET_TOKENS, FULL_SHEET_TOKENS = 850, 6000
 _LEAST_BITS = 0.005
-_SHORT_TEXT_WORDS = 8
 _SAMPLING_TEMPERATURE = 0.8
 # Costs are in tokens of the fast tier. Interrupting a person costs about as much as a call to the strong one.
 _PRICE: dict[ModelTier, float] = {"fast": 1, "standard": 5, "strong": 25}
@@ -58,10 +60,15 @@ class Deliberation:
         documents: Mapping[str, str],
         images: Sequence[str],
         computed: Answer,
+        *,
+        is_routed: bool = True,
     ) -> None:
+        """A tier that is asked alone is not routed: no plan is recalled, and no canary is tried."""
         self.consultation, self.images, self.belief = consultation, images, Belief(computed)
         is_a_description = computed.evidence.is_a_description and not documents
         self.reader = Reader(Surroundings(scene, catalogue_of(scene)), question, context, documents, is_a_description)
+        self._is_routed, self._hearing = is_routed, Hearing(consultation, self.reader)
+        self._trials = Trials(self._hearing, are_held=is_routed)
         self.setbacks: list[str] = []
         """Calls that failed or were not made."""
         self._made: list[Move] = []
@@ -79,7 +86,17 @@ class Deliberation:
         is_weak = self.belief.agreement < DOUBTFUL if self._needs("code") else self.belief.leader is None
         return is_stuck and is_weak and not self._is_spent
 
-    def run(self, *, recall: bool) -> Answer:
+    def run(self) -> Answer:
+        self.consultation.line_up()
+        with self.consultation.observer.together():
+            answer = self._trials.concluded(self._deliberated())
+            leader = self.belief.leader
+            if leader and len(leader.models) + leader.is_the_parsers > 1 and self.belief.agreement >= DOUBTFUL:
+                self._hearing.note_who_was_outvoted(leader.answer)
+        return answer
+
+    def _deliberated(self) -> Answer:
+        recall = self._is_routed
         key = remembered.key_of(self.reader, self.consultation.models) if recall and not self.images else None
         for reading in remembered.recall(self.reader, key) if key else ():
             self.belief.add(reading)
@@ -95,7 +112,7 @@ class Deliberation:
             self.setbacks.append(f'Nothing here is recorded as "{self._unrecorded}", so the plan may leave that out.')
             answer = replace(answer, confidence=min(answer.confidence, ASSUMED_CONFIDENCE))
         if key and self._made and self.belief.agreement >= DOUBTFUL and not self.setbacks:
-            self.consultation.plans = key, remembered.to_remember(self.belief.readings)
+            self.consultation.plans = key, remembered.to_remember(self._trials.own_readings(self.belief.readings))
         if self._last and isinstance(self._last.outcome, Unusable) and not self.belief.readings:
             self.setbacks.append(f"No model gave a plan that could be used. The last fault: {self._last.outcome}")
         if answer.answer is None and self.setbacks and not self.belief.readings:
@@ -104,9 +121,8 @@ class Deliberation:
 
     def best_move(self) -> Move | None:
         leader = self.belief.leader
-        is_prose = leader and not leader.answer.evidence.plan and len(leader.answer.text.split()) > _SHORT_TEXT_WORDS
-        # Two pieces of prose never agree word for word, so a second would tell nothing.
-        is_settled = self.belief.agreement > CONFIDENT or (is_prose and leader and leader.answer.answer is not None)
+        # A second piece of prose would tell nothing.
+        is_settled = self.belief.agreement > CONFIDENT or (leader and is_prose(leader.answer))
         if is_settled or self._is_spent or self._needs("code"):
             return None
         moves = [move for move in self._moves() if move.bits >= _LEAST_BITS]
@@ -156,30 +172,31 @@ class Deliberation:
 
     def _make(self, move: Move) -> None:
         self._made.append(move)
-        temperature = _SAMPLING_TEMPERATURE if move.purpose == "sample again" else 0
-        try:
-            reply = self.consultation.complete(
-                move.tier, move.messages, move.purpose, temperature=temperature, logprobs=True
-            )
-        except (ModelFailed, OverBudget) as failure:
-            self._is_spent = isinstance(failure, OverBudget)
+        heard = self._hear(move)
+        outcome = heard.outcome
+        if isinstance(outcome, ModelFailed | OverBudget):
+            self._is_spent = isinstance(outcome, OverBudget)
             # A model that cannot see images may still read.
             self._down |= set() if move.purpose == "look at the image" else {move.tier}
-            self.setbacks.append(f"The {move.tier} tier did not answer: {failure}.")
+            self.setbacks.append(f"The {move.tier} tier did not answer: {outcome}.")
             return
-        outcome: Reading | Unusable
-        try:
-            model, saw_images = self.consultation.models[move.tier], bool(self._did("look at the image"))
-            outcome = self.reader.read(move.tier, model, reply, self.sheet().text, saw_images=saw_images)
-        except Unusable as fault:
-            outcome = fault
-            if isinstance(fault, UnknownName) and _share_a_word(fault.name, self.reader.question):
-                self._unrecorded = fault.name
-            self.consultation.record(Step("plan", "check", tier=move.tier, error=str(fault)))
+        if isinstance(outcome, Unusable):
+            if isinstance(outcome, UnknownName) and _share_a_word(outcome.name, self.reader.question):
+                self._unrecorded = outcome.name
+            self.consultation.record(Step("plan", "check", tier=move.tier, error=str(outcome)))
         else:
             self.belief.add(outcome)
             self._record(outcome, "compute")
-        self._last = _Exchange(move.tier, move.messages, reply.text, outcome)
+        self._last = _Exchange(move.tier, move.messages, heard.reply, outcome)
+
+    def _hear(self, move: Move) -> Heard:
+        facts, saw_images = self.sheet().text, bool(self._did("look at the image"))
+        if move.purpose == "read":
+            return self._trials.read(move.tier, move.messages, facts)
+        temperature = _SAMPLING_TEMPERATURE if move.purpose == "sample again" else 0
+        return self._hearing.hear(
+            move.tier, move.messages, move.purpose, facts, temperature=temperature, saw_images=saw_images
+        )
 
     def _record(self, reading: Reading, purpose: str) -> None:
         plan, result = (

@@ -18,6 +18,7 @@ _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 _RANKINGS = ("distance", "leftness", "depth", "incidents")
 _YES_OR_NO = re.compile(r"(is|are|was|were|does|do|did|has|have)\b(?!.*\bor\b)(?! you)")
 _HOW_MUCH = re.compile(r"\bhow (many|much|far|close|near|long|tall|high|wide|fast|heavy)\b")
+_ONLY_A_FIGURE = re.compile(r"((there|it) (is|are) )?((about|roughly|around) )?-?\d+(\.\d+)?( ?[a-z]+)?\.?")
 _PLACES = re.compile(r"\b(where|which way|closest|nearest|farthest|furthest)\b")
 
 
@@ -78,6 +79,9 @@ def require_grounded_text(text: str, question: str, facts: str, *, has_other_sou
     asked = tidied(question)
     if not has_other_sources and (_YES_OR_NO.match(asked) or _HOW_MUCH.search(asked) or _PLACES.search(asked)):
         raise Unusable("That has to be computed. Reply with a plan, or say that you cannot.")
+    # However the question is worded. Some figure in the facts is always a small whole number.
+    if not has_other_sources and _ONLY_A_FIGURE.fullmatch(_plain(text)):
+        raise Unusable("A figure has to be computed. Reply with a plan, or say that you cannot.")
     known = [float(each) for each in _FIGURE.findall(f"{_plain(facts)} {asked}")]
     invented = [
         figure

@@ -16,13 +16,15 @@ from graph_service.language.parsing.parser import Parsed
 from graph_service.language.surroundings import Surroundings
 from graph_service.language.units import SPELLINGS, UNITS, converted, unit_of
 from graph_service.reasoning import grounding, omissions
-from graph_service.reasoning.consultation import ModelTier
 from graph_service.reasoning.grounding import Unusable
 from graph_service.reasoning.model import Reply
+from graph_service.reasoning.statements import statements_in
+from graph_service.reasoning.tiers import ModelTier
 
 ASSUMED_CONFIDENCE = 0.8
 TEXT_CONFIDENCE = 0.7
 _LONGEST_TEXT = 2000
+_SHORT_TEXT_WORDS = 8
 _AMOUNT = re.compile(r" *(-?\d{1,12}(?:\.\d+)?) *([a-zA-Z/]*) *")
 
 
@@ -30,6 +32,14 @@ class Needs(Unusable):
     def __init__(self, what: Literal["facts", "code"]) -> None:
         super().__init__(f"There {'are no more facts' if what == 'facts' else 'is no way to run code'}.")
         self.what = what
+
+
+class Unmeasured(Unusable):
+    """It answered by itself what has to be computed."""
+
+    def __init__(self, message: str, deviations: tuple[float, ...] = ()) -> None:
+        super().__init__(message)
+        self.deviations = deviations
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,17 @@ class Reading:
     sureness: float | None = None
     """The probability of the reply's least likely token, where the provider tells."""
     assumes: bool = False
+    deviations: tuple[float, ...] = ()
+    """Of the distances and positions in its text from the measured ones."""
+
+    @property
+    def is_prose(self) -> bool:
+        return is_prose(self.answer)
+
+
+def is_prose(answer: Answer) -> bool:
+    """Two pieces of prose never agree word for word."""
+    return answer.answer is not None and not answer.evidence.plan and len(answer.text.split()) > _SHORT_TEXT_WORDS
 
 
 @dataclass(frozen=True)
@@ -65,7 +86,10 @@ class Reader:
             reason = f"a model found no answer either, and says {json.dumps(str(stated['cannot'])[:300])}"
             return Reading(tier, model, no_answer(reason), None, sureness, assumes=True)
         if isinstance(text := stated.get("text"), str) and text.strip() and not self.is_a_description:
-            return Reading(tier, model, self._as_text(text.strip(), facts, saw_images), None, sureness, assumes=True)
+            answer, deviations = self._as_text(text.strip(), facts, saw_images)
+            return Reading(tier, model, answer, None, sureness, assumes=True, deviations=deviations)
+        if "answer" in stated:
+            raise Unmeasured('The reply has no "plan".')
         raise Unusable('The reply has no "plan".')
 
     def computed(self, tier: ModelTier, model: str, plan: p.Plan, sureness: float | None) -> Reading:
@@ -92,14 +116,22 @@ class Reader:
         )
         return plan.model_copy(update={"unit": unit}) if unit and has_a_unit else plan
 
-    def _as_text(self, text: str, facts: str, saw_images: bool) -> Answer:
+    def _as_text(self, text: str, facts: str, saw_images: bool) -> tuple[Answer, tuple[float, ...]]:
         if len(text) > _LONGEST_TEXT or (self.context.options and text not in self.context.options):
             raise Unusable("The text must be one of the options." if self.context.options else "The text is too long.")
         sources = "\n".join([facts, *self.documents.values()])
-        grounding.require_grounded_text(text, self.question, sources, has_other_sources=bool(self.documents))
+        # A document may state distances of its own.
+        statements = [] if self.documents else statements_in(text, self.question, self.surroundings)
+        deviations = tuple(each.deviation for each in statements)
+        try:
+            grounding.require_grounded_text(text, self.question, sources, has_other_sources=bool(self.documents))
+        except Unusable as fault:
+            raise Unmeasured(str(fault), deviations) from fault
+        if wrong := [each.about for each in statements if each.is_wrong]:
+            raise Unmeasured(f"That is not {wrong[0]}. Have a plan compute it.", deviations)
         source = "the facts" + " and documents" * bool(self.documents) + " and the image" * saw_images
         note = f"A model wrote this from {source}. Any figure in it stands there; nothing else was checked."
-        return Answer(text, TEXT_CONFIDENCE, text, Evidence(notes=[note]))
+        return Answer(text, TEXT_CONFIDENCE, text, Evidence(notes=[note])), deviations
 
 
 def _object_in(reply: Reply) -> dict[str, Any]:

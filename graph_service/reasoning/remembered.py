@@ -7,9 +7,9 @@ import orjson
 
 from graph_service.language.plan import Plan
 from graph_service.reasoning import prompts
-from graph_service.reasoning.consultation import ModelTier
 from graph_service.reasoning.grounding import Unusable, is_lasting
 from graph_service.reasoning.readings import Reader, Reading
+from graph_service.reasoning.tiers import ModelTier
 
 
 def key_of(reader: Reader, models: Mapping[ModelTier, str]) -> str:

@@ -9,7 +9,8 @@ from graph_service.language.answer import CONFIDENT, Answer, Context, Step, Tier
 from graph_service.language.computing import PARTLY_LOADED, compute, run_plan
 from graph_service.language.plan import Plan
 from graph_service.reasoning.agent.doubts import GUESSED
-from graph_service.reasoning.consultation import TIERS, Consultation
+from graph_service.reasoning.consultation import Consultation
+from graph_service.reasoning.tiers import TIERS
 from graph_service.scene.scene import Scene
 
 
@@ -43,8 +44,10 @@ def ask(
     # Only now, since most questions need no model.
     from graph_service.reasoning.deliberation import Deliberation
 
-    deliberation = Deliberation(scene, question, context, consultation, documents or {}, images, answer)
-    answer = deliberation.run(recall=only is None)
+    deliberation = Deliberation(
+        scene, question, context, consultation, documents or {}, images, answer, is_routed=only is None
+    )
+    answer = deliberation.run()
     if only is None and deliberation.calls_for_code:
         measured = _by_code(scene, question, context, consultation, files, documents)
         # A guess is worse than "I cannot tell".

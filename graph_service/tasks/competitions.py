@@ -80,7 +80,7 @@ def compete(
         script = options.script and options.script.is_file() and sha256_of(options.script)
         inputs = task.datasets, task.targets, task.metric.name, options.folds, options.seed, options.exploit_leaks
         run_id = place.run_id(ascii((inputs, script, findings)))
-        models, spending = _models(settings, budget or Budget(300_000, 2, options.minutes * 60), request.cancelled)
+        models, spending = _models(database, budget or Budget(300_000, 2, options.minutes * 60), request.cancelled)
         recorder = GraphRecorder(database, run_id, on_progress=request.on_progress, spending=spending)
         with _recorded(recorder, request, task, findings, options.minutes, options.exploit_leaks):
             return pipeline.run(
@@ -177,9 +177,9 @@ def _recorded(
 
 
 def _models(
-    settings: Settings, budget: Budget, cancelled: threading.Event
+    database: Database, budget: Budget, cancelled: threading.Event
 ) -> tuple[Models, Callable[[], dict[str, Any]]]:
-    consultation = Consultation(settings, budget, cancelled=cancelled)
+    consultation = Consultation(database.settings, budget, cancelled=cancelled, database=database)
     told = 0
 
     def spending() -> dict[str, Any]:

@@ -59,6 +59,10 @@ MODEL_CALLS = Counter("model_calls_total", "Calls to language models.", "tier", 
 MODEL_SECONDS = Durations("model_call_seconds", "Time of a call to a language model.", "tier", "model")
 MODEL_TOKENS = Counter("model_tokens_total", "Tokens, as the provider counts them.", "tier", "model", "direction")
 MODEL_COST = Counter("model_cost_usd_total", "Dollars, for models with a known price.", "tier", "model")
+MODEL_SAMPLES = Counter("model_samples_total", "Times that a model was watched for something.", "model", "measure")
+MODEL_FAULTS = Counter("model_faults_total", "Of those, the times that it happened.", "model", "measure")
+MODEL_DEVIATION = Counter("model_deviation_total", "Sum of the deviations, in metres or pixels.", "model", "measure")
+CANARY_RESULTS = Counter("canary_results_total", "Questions that a canary read.", "tier", "model", "result")
 
 JOBS = Gauge("jobs", "Jobs in the job store, which every process of one service shares.", "kind", "state")
 WORKERS = Gauge("workers", "Workers that are alive.")

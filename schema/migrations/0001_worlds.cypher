@@ -59,3 +59,6 @@ CREATE INDEX submission_sha256 IF NOT EXISTS FOR (n:Submission) ON (n.sha256);
 // Who may call the service. docs/access.md describes them.
 CREATE CONSTRAINT token_name IF NOT EXISTS FOR (n:Token) REQUIRE n.name IS UNIQUE;
 CREATE CONSTRAINT token_sha256 IF NOT EXISTS FOR (n:Token) REQUIRE n.sha256 IS UNIQUE;
+
+// Language models, which belong to no world. docs/watching-models.md describes the nodes.
+CREATE INDEX model_event_number IF NOT EXISTS FOR (n:ModelEvent) ON (n.number);

@@ -7,8 +7,8 @@ from graph_service.language import plan as p
 from graph_service.language.answer import Answer, Evidence, no_answer
 from graph_service.reasoning import prompts
 from graph_service.reasoning.belief import Belief
-from graph_service.reasoning.consultation import TIERS
 from graph_service.reasoning.readings import Reading
+from graph_service.reasoning.tiers import TIERS
 
 SOME_PLAN = p.Plan(question=p.Inventory(of="things"))
 replies = st.lists(st.tuples(st.integers(0, 3), st.floats(0, 1)), min_size=1, max_size=6)

@@ -13,14 +13,18 @@ from PIL import Image
 from graph_service.errors import Unavailable
 from graph_service.language.answer import Answer, Context, Step, check_text, no_answer
 from graph_service.language.fact_sheet import fact_sheet
+from graph_service.language.plan import Unit
+from graph_service.language.units import UNITS, converted
 from graph_service.reasoning.agent import prompts, verdict
 from graph_service.reasoning.agent.derivation import Derivation
 from graph_service.reasoning.agent.kernel import CellResult, Kernel
 from graph_service.reasoning.agent.setting import PURPOSE, Setting, Workbench, attached
 from graph_service.reasoning.budget import OverBudget
-from graph_service.reasoning.consultation import Consultation, ModelTier
+from graph_service.reasoning.consultation import Consultation
 from graph_service.reasoning.grounding import Unusable
 from graph_service.reasoning.model import Messages, ModelFailed, Reply
+from graph_service.reasoning.tiers import ModelTier
+from graph_service.reasoning.watch.measures import Measure
 from graph_service.sandbox.running import NoSandbox
 from graph_service.scene.clock import optional_datetime
 from graph_service.scene.scene import Scene
@@ -63,7 +67,8 @@ def run_agent(
     try:
         if not consultation.models:
             raise Unavailable("the code agent needs a model. Set GROUNDGRAPH_MODEL_STANDARD")
-        answer = _Run(scene, setting, files, consultation, has_world=bool(record and record.entity_count)).answer()
+        with consultation.observer.together():
+            answer = _Run(scene, setting, files, consultation, has_world=bool(record and record.entity_count)).answer()
     except NoSandbox as missing:
         answer = no_answer(f"no code can be run here. {str(missing).rstrip('.')}")
     except Unavailable as failure:
@@ -84,6 +89,7 @@ class _Run:
         self._measurements: list[str] = []
         self._guess: Answer | None = None
         """An answer that was sent back once for want of a measurement."""
+        self._guesser = ""
         self._failures_in_a_row = 0
         self._sees_images = True
 
@@ -132,9 +138,12 @@ class _Run:
         if code is None or len(code) > _LONGEST_CELL:
             fault = "That was too long. Write a shorter cell." if code or reply.cut_short else "That holds no cell."
             self._tell(CellResult(error=f"{fault} Reply with one ```python block."), steps_left)
+            self._note("failed_plans", True)
             return None
         result = kernel.run(code, check=self._check)
+        guess = self._guess
         answer = self._judge(code, result)
+        self._note("failed_plans", bool(result.error) and self._guess is guess)
         step = Step("cell", "run a cell", code, prompts.feedback(result), "agent", seconds=result.seconds)
         self._consultation.record(replace(step, error=result.error))
         self._tell(result, steps_left)
@@ -161,10 +170,25 @@ class _Run:
         except Unusable as fault:
             result.error = f"That answer cannot be used. {fault}"
             return None
-        if self._guess is None and (faults := [note for note in answer.evidence.notes if note in _GUESSES]):
+        faults = [note for note in answer.evidence.notes if note in _GUESSES]
+        self._note("unmeasured", bool(faults))
+        if self._guess is None and faults:
+            self._guesser = self._consultation.last_model
             self._guess, result.error = answer, f"{faults[0]} Measure it, and return the variable that holds it."
             return None
+        if self._guess and not faults:
+            self._note_deviation(self._guess, answer)
         return answer
+
+    def _note(self, measure: Measure, value: float) -> None:
+        self._consultation.observer.note(self._consultation.last_model, measure, value)
+
+    def _note_deviation(self, guess: Answer, measured: Answer) -> None:
+        units: dict[Unit, Measure] = {"m": "deviation_m", "px": "deviation_px"}
+        for unit, measure in units.items():
+            stated, actual = _length_in(guess, unit), _length_in(measured, unit)
+            if stated is not None and actual is not None:
+                self._consultation.observer.note(self._guesser, measure, abs(stated - actual))
 
     def _tell(self, result: CellResult, steps_left: int) -> None:
         self._failures_in_a_row = self._failures_in_a_row + 1 if result.error else 0
@@ -199,3 +223,8 @@ class _Run:
         self._consultation.raise_if_cancelled()
         if self._consultation.seconds_left <= 0:
             raise OverBudget(f"the budget of {self._consultation.budget.seconds:g} s was used up")
+
+
+def _length_in(answer: Answer, unit: Unit) -> float | None:
+    own = next((name for name in UNITS if name == answer.unit), None)
+    return converted(answer.answer, own, unit) if own and isinstance(answer.answer, int | float) else None

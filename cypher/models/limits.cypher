@@ -1,0 +1,2 @@
+MATCH (limit:ModelLimit)
+RETURN limit.measure AS measure, limit.value AS value

@@ -1,0 +1,3 @@
+MATCH (figure:ModelFigure {model: $model})
+DELETE figure
+RETURN count(*) AS deleted

@@ -1,0 +1,2 @@
+MERGE (limit:ModelLimit {measure: $measure})
+SET limit.value = $value

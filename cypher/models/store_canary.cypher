@@ -1,0 +1,2 @@
+MERGE (canary:Canary {number: $canary.number})
+SET canary = $canary

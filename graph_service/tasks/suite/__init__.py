@@ -1,0 +1,1 @@
+"""A generated evaluation suite. Its answers come from plain arithmetic, and from nothing that answers questions."""

@@ -1,0 +1,34 @@
+from types import SimpleNamespace
+from uuid import uuid4
+
+import pytest
+
+from tests.scene.rows import box
+
+
+@pytest.fixture(scope="module")
+def stored_yard(new_world):
+    world = new_world()
+    world.observe([box("door-1", 0, label="door"), box("crate-1", 2), box("crate-2", 4), box("crate-3", 9)])
+    return world
+
+
+@pytest.fixture
+def cast(scripted_model):
+    """Models under names that no other test has. Each gives the reply, or calls the function, in `says`."""
+    run = uuid4().hex[:8]
+    cast = SimpleNamespace(**{role: f"openai/{role}-{run}" for role in ("own", "canary", "referee")}, says={})
+
+    def reply(request):
+        scripted_model.script.append(reply)
+        said = cast.says[request["model"].partition("-")[0]]
+        return said() if callable(said) else said
+
+    scripted_model.script.append(reply)
+    cast.calls = lambda role: sum(name.startswith(role) for name in scripted_model.models_asked)
+    return cast
+
+
+@pytest.fixture
+def yard(stored_yard, with_models, cast):
+    return with_models(stored_yard, fast_model=cast.own, standard_model=cast.referee)
