@@ -81,5 +81,4 @@ class ModelsType:
 class Query:
     @strawberry.field(description="How the language models are doing, over all worlds.")
     def models(self, info: strawberry.Info) -> ModelsType:
-        info.context["caller"].require_every_world("Reading the models' figures")
         return ModelsType(models=Models(info.context["database"]))

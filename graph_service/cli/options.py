@@ -94,7 +94,7 @@ def import_the_driver(*, writes: bool = False) -> None:
 
 
 def the_models() -> "Models":
-    _import_the_driver()
+    import_the_driver()
     from graph_service.models import Models
 
     return Models()

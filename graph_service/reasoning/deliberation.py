@@ -134,7 +134,9 @@ class Deliberation:
         unheard = [tier for tier in TIERS if tier in self.consultation.models and tier not in heard]
         last = self._last if self._last and self._last.tier not in self._down else None
         is_doubtful = self.belief.agreement < DOUBTFUL or (last is not None and isinstance(last.outcome, Unusable))
-        second_thoughts = list(self._second_thoughts(last)) if last and is_doubtful else []
+        thoughts = self._second_thoughts(last) if last and is_doubtful else ()
+        # One that is not worth making must not keep the strong tier waiting.
+        second_thoughts = [move for move in thoughts if move.bits >= _LEAST_BITS]
         yield from second_thoughts
         if unheard and not (unheard[0] == "strong" and second_thoughts):
             yield self._move("read", unheard[0], self._opening(), chance=1)
