@@ -49,7 +49,7 @@ def read_table(path: Path, *, text: Collection[str] | bool = (), share: float = 
         table = _read(path, text, share)
     except UnicodeDecodeError as error:
         raise BadTask(f"{path.name}: is not UTF-8 text. Save it again as UTF-8.") from error
-    except (ValueError, OSError, RecursionError, csv.Error, CalamineError, pd.errors.ParserWarning) as error:
+    except (ValueError, TypeError, OSError, RecursionError, csv.Error, CalamineError, pd.errors.ParserWarning) as error:
         raise BadTask(f"{path.name}: cannot be read as a table ({str(error).strip()}). Mend or remove it.") from error
     table.columns = pd.Index([str(column).strip() for column in table.columns])
     if table.columns.has_duplicates:

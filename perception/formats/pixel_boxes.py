@@ -16,6 +16,7 @@ _AT_ONCE = 1024
 _LEAST_UNTRACKED = 0.25
 _MOST_OUTSIDE = 0.1
 _OFF_CENTRE = 1.25
+_MOST_IMAGES_OFF = 100
 
 
 class Boxed(NamedTuple):
@@ -93,6 +94,10 @@ def _believed(reading: Reading, boxes: Sequence[Boxed]) -> list[tuple[Boxed, dic
 
 def _refuse_if_of_other_images(reading: Reading, camera: Camera, boxes: Sequence[Boxed]) -> None:
     width, height = camera.size or (2 * _OFF_CENTRE * camera.cx, 2 * _OFF_CENTRE * camera.cy)
+    if wild := next((each for each in boxes if max(map(abs, each.box)) > _MOST_IMAGES_OFF * max(width, height)), None):
+        raise UnreadableInput(
+            f"{wild.place} {wild.number}: its box reaches far beyond the image. Correct or remove it."
+        )
     outside = [each for each in boxes if each.box[0] >= width or each.box[1] >= height]
     if len(outside) > _MOST_OUTSIDE * len(boxes):
         raise UnreadableInput(

@@ -91,6 +91,11 @@ def test_boxes_from_larger_images_than_the_cameras_are_refused():
         read(write("tracks.txt", "1,1,2600,900,80,300,0.9,-1,-1,-1"), camera=write("camera.yaml", CAMERA), fps=1)
 
 
+def test_a_box_of_absurd_size_is_refused():
+    with pytest.raises(UnreadableInput, match="line 1: its box reaches far beyond"):
+        read(write("tracks.txt", "1,1,600,400,80,1e30,0.9,-1,-1,-1"), camera=write("camera.yaml", CAMERA), fps=1)
+
+
 def test_a_yolo_folder_is_read_in_any_letter_case_and_a_score_of_1_is_no_track():
     write("labels/Classes.TXT", "person")
     write("labels/._a.txt", "\0\5")
