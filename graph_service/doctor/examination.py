@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from graph_service.database.embedded.home import Home
-from graph_service.doctor import machine, models, stores
+from graph_service.doctor import jobs, machine, models, stores
 from graph_service.doctor.finding import Finding
 from graph_service.settings import Settings
 from graph_service.telemetry import redaction
@@ -16,6 +16,7 @@ def examine(settings: Settings, *, call_models: bool = False) -> Iterator[Findin
         "disk": machine.disk,
         "java": machine.java_and_maven,
         "server": stores.neo4j_server,
+        "job store": jobs.jobs,
         "sandbox": machine.sandbox,
         "lightgbm": machine.lightgbm,
         "chromium": machine.chromium,

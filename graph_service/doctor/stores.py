@@ -1,4 +1,4 @@
-"""Checks of Neo4j and the job store. They connect by themselves, since opening a store would migrate it."""
+"""Checks of Neo4j. They connect by themselves, since opening a store would migrate it."""
 
 import re
 from collections.abc import Iterator

@@ -17,13 +17,14 @@ _SETTING_UP = 0x67726F756E64
 
 
 class Connection:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, set_up: bool = True) -> None:
         self.url, self.file = url, Path(url.removeprefix(SQLITE)) if url.startswith(SQLITE) else None
         self.engine = _sqlite(self.file) if self.file else _postgresql(url)
         address = self.engine.url
         self.name = str(self.file or f"PostgreSQL at {address.host}:{address.port or 5432}/{address.database}")
-        with self.own_errors():
-            self._set_up()
+        if set_up:
+            with self.own_errors():
+                self._set_up()
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:

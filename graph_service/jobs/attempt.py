@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from graph_service.jobs.inside import GRACE_S, TOO_LATE
+from graph_service.telemetry import metrics
 
 _EXITING_S = 15
 """It sends its spans as it exits."""
@@ -40,6 +41,7 @@ class Attempt:
         orders, temporary = self._folder / "orders.json", self._folder / "tmp"
         for folder in (self.inputs, self.outputs, temporary):
             folder.mkdir(parents=True, exist_ok=True)
+        job = job | {"is_counted": metrics.is_started()}
         orders.write_text(json.dumps(job | {"inputs": str(self.inputs), "outputs": str(self.outputs)}), "ascii")
         self._process = subprocess.Popen(
             own_command("worker", "--attempt", str(orders)),
@@ -68,6 +70,7 @@ class Attempt:
                 if "line" in report:
                     lines.append(report["line"])
                 else:
+                    metrics.add_counted(report.pop("counted"))
                     self.outcome = report
             self.has_ended = not chunk or self.outcome is not None
             if time.monotonic() > until:

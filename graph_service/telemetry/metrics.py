@@ -83,6 +83,10 @@ def start() -> None:
                 metric.family = prometheus_client.Histogram(*declared, buckets=_SECONDS)
 
 
+def is_started() -> bool:
+    return REQUESTS.family is not None
+
+
 def serve(port: int) -> None:
     """For a command that has no web service. Only on loopback, since it asks for no token."""
     import prometheus_client
@@ -94,6 +98,24 @@ def serve(port: int) -> None:
         raise Unavailable(
             f"Cannot serve metrics on port {port} ({error.strerror}). Set another GROUNDGRAPH_METRICS_PORT."
         ) from error
+
+
+def counted() -> list[tuple[str, list[str], float]]:
+    """The counters so far, for a process that will end before anyone could scrape it. Durations are left out."""
+    return [
+        (metric.name, [sample.labels[label] for label in metric.labels], sample.value)
+        for metric in _DECLARED
+        if isinstance(metric, Counter) and metric.family is not None
+        for family in metric.family.collect()
+        for sample in family.samples
+        if sample.value
+    ]
+
+
+def add_counted(counts: list[tuple[str, list[str], float]]) -> None:
+    counters = {metric.name: metric for metric in _DECLARED if isinstance(metric, Counter)}
+    for name, label_values, amount in counts:
+        counters[name].add(amount, *label_values)
 
 
 def exposition() -> bytes:

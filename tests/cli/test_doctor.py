@@ -3,7 +3,8 @@ import socket
 from dataclasses import replace
 
 from graph_service.database import migrations
-from graph_service.doctor import models, stores
+from graph_service.doctor import jobs, models, stores
+from graph_service.job_store.connection import Connection
 from tests.scripted_model import Say
 
 
@@ -49,3 +50,15 @@ def test_a_model_is_called_only_when_that_is_asked_for(settings, scripted_model,
     scripted_model.script += ["OK", Say("Wrong key.", 401)]
     served = replace(settings, fast_model="openai/a", strong_model="openai/b")
     assert [each.status for each in models.language_models(served, call=True)] == ["ok", "broken"]
+
+
+def test_it_reads_a_job_store_and_neither_makes_nor_mends_one(settings, tmp_path):
+    def found(name):
+        [finding] = jobs.jobs(replace(settings, jobs_url=f"sqlite:///{tmp_path / name}"))
+        return finding
+
+    assert (found("none").status, list(tmp_path.iterdir())) == ("ok", [])
+    (tmp_path / "damaged").write_text("not a database" * 100)
+    assert found("damaged").status == "broken"
+    Connection(f"sqlite:///{tmp_path / 'whole'}").engine.dispose()
+    assert "Jobs queued: 0. Workers alive: 0." in found("whole").detail

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graph_service.telemetry import redaction
+from graph_service.telemetry import metrics, redaction
 from tests.scene.rows import box
 from tests.telemetry.collector import Collector, serving
 
@@ -95,3 +95,11 @@ def test_ordinary_words_are_left_alone():
 def test_a_known_secret_is_hidden_however_it_is_spelt(secret, spell):
     redaction.hide(secret)
     assert redaction.redacted(f"it is {spell(secret)}").replace('"', "").replace("'", "") == "it is [hidden]"
+
+
+def test_counts_pass_from_a_jobs_process_to_its_worker():
+    metrics.start()
+    metrics.MODEL_TOKENS.add(5, "fast", "of-this-test", "input")
+    sent = json.dumps([each for each in metrics.counted() if "of-this-test" in each[1]])
+    metrics.add_counted(json.loads(sent))
+    assert b'model_tokens_total{direction="input",model="of-this-test",tier="fast"} 10.0' in metrics.exposition()
