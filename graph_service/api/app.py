@@ -75,7 +75,7 @@ def create_app(database: Database, *, policy: Policy = USUAL_POLICY, allow_write
             WebSocketRoute("/graphql", graphql),
             *health.routes(database),
             *mcp.http_app(tools).routes,
-            *a2a.routes(database),
+            *a2a.routes(database, needs_token=policy.needs_token),
             *viewer_routes(),
         ],
         lifespan=lifespan,

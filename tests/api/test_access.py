@@ -303,3 +303,9 @@ def test_a_streamed_response_ends_where_its_token_does(database, new_token):
             return await client.post("http://127.0.0.1/a2a", headers=bearer(secret))
 
     assert asyncio.run(read()).text == "before"
+
+
+def test_the_agent_card_says_that_a_token_is_needed(guarded):
+    card = guarded.get("/.well-known/agent-card.json").json()
+    assert card["securitySchemes"]["token"]["httpAuthSecurityScheme"]["scheme"] == "Bearer"
+    assert card["security"] == [{"token": []}]

@@ -1,6 +1,15 @@
 """What the agent says of itself."""
 
-from a2a.types import AgentCapabilities, AgentCard, AgentInterface, AgentSkill
+from a2a.types import (
+    AgentCapabilities,
+    AgentCard,
+    AgentInterface,
+    AgentSkill,
+    HTTPAuthSecurityScheme,
+    SecurityRequirement,
+    SecurityScheme,
+    StringList,
+)
 
 from graph_service import __version__
 
@@ -8,7 +17,8 @@ _TABLES = ["text/csv", "application/json", "application/vnd.openxmlformats-offic
 _DOCUMENTS = ["text/plain", "application/pdf"]
 
 
-def agent_card(url: str) -> AgentCard:
+def agent_card(url: str, *, needs_token: bool) -> AgentCard:
+    bearer = HTTPAuthSecurityScheme(scheme="Bearer", description="From `groundgraph tokens create`.")
     return AgentCard(
         name="Groundgraph",
         description="Answers questions about real places by computing on a measured 3D model of each, and says when it "
@@ -19,6 +29,8 @@ def agent_card(url: str) -> AgentCard:
             AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=version) for version in ("1.0", "0.3")
         ],
         capabilities=AgentCapabilities(streaming=True, push_notifications=False),
+        security_schemes={"token": SecurityScheme(http_auth_security_scheme=bearer)} if needs_token else {},
+        security_requirements=[SecurityRequirement(schemes={"token": StringList()})] if needs_token else [],
         default_input_modes=[*_DOCUMENTS, *_TABLES, "image/jpeg", "image/png", "video/mp4"],
         default_output_modes=["text/plain", "application/json"],
         skills=[

@@ -23,10 +23,11 @@ class _WithCaller(DefaultServerCallContextBuilder):
         return context
 
 
-def routes(database: Database) -> list[Route]:
+def routes(database: Database, *, needs_token: bool) -> list[Route]:
     async def card(request: Request) -> Response:
         """With the address by which the caller reached us, which a server behind a proxy cannot know beforehand."""
-        return JSONResponse(agent_card_to_dict(agent_card(str(request.url.replace(path=A2A_PATH, query="")))))
+        url = str(request.url.replace(path=A2A_PATH, query=""))
+        return JSONResponse(agent_card_to_dict(agent_card(url, needs_token=needs_token)))
 
     calls = create_jsonrpc_routes(Handler(database), A2A_PATH, _WithCaller(), enable_v0_3_compat=True)
     return [Route(AGENT_CARD_WELL_KNOWN_PATH, card), *calls]
