@@ -101,6 +101,6 @@ def _requests_per_s(bench: Bench, url: str, query: str, seconds: float) -> float
     arguments = [body, str(bench.options.boxes), bench.some_box().removeprefix("b")]
     command = ["wrk", *load, *script, f"{url}graphql", "--", *arguments]
     counted = orjson.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])
-    if counted["failed"]:
-        raise SystemExit(f"{counted['failed']:,} requests to {url} failed.")
+    if counted["failed"] or not counted["requests"]:
+        raise SystemExit(f"{url} gave {counted['requests']:,} replies, and {counted['failed']:,} requests failed.")
     return float(counted["requests"] / counted["seconds"])

@@ -124,10 +124,10 @@ OPERATIONS = {
         "ask $question --world $world",
         _read('ask(question: "$question") { answer confidence }'),
     ),
-    "facts": Operation(
+    "fact-sheet": Operation(
         GROWTH,
         lambda case: case.world.fact_sheet(case.question),
-        "facts $question --world $world",
+        "fact-sheet $question --world $world",
         _read('factSheet(question: "$question")'),
     ),
     "export": Operation(

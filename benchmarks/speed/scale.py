@@ -47,7 +47,9 @@ def scale(bench: Bench) -> None:
         for name in bench.options.only or OPERATIONS:
             operation = OPERATIONS[name]
             for door_name, door in _doors(bench, operation):
-                _once(operation, door, small)
+                # Making a whole large world only to warm up would take too long.
+                for case in (small,) if "$spare" in operation.command else (small, large):
+                    _once(operation, door, case)
                 costs = [_cost(operation, door, case, bench.options.seconds / 40) for case in (small, large)]
                 if door_name == "Python":
                     traced = [_once(operation, partial(_traced, operation), case) for case in (small, large)]
