@@ -20,6 +20,8 @@ _UNKNOWN = re.compile(
     r"|(absolute error|mae)\W{1,3}(between|of|on) (the )?(natural )?log(arithm)?s?"
     r"|(weighted|normali[sz]ed) (\w+ ){0,3}?(error|loss|auc|area|accuracy|correlation|rmse|mae|rmsle))\b"
 )
+# What comes before a metric that is turned round, as in "1 - AUC".
+_FLIPPING = re.compile(r"\b((1|one|100) minus|negat(ive|ed)|inverse|reciprocal|complement)\W+((of|the)\W+)*")
 _SQUARED = r"mean squared?"
 _LOG_LOSS = r"(log(arithmic)? ?loss|cross entropy)"
 _ROOT_ERROR = rf"(root (of (the )?)?{_SQUARED} (error|deviation)|\b(mc)?rmse\b)"
@@ -76,6 +78,8 @@ def stated_metric(description: str) -> tuple[Metric | None, str]:
         said = _DISMISSED.sub("", sentence)
         if unknown := _UNKNOWN.search(said):
             return None, f'the description speaks of "{unknown[0]}", which is not a metric that is computed here.'
+        if flipped := _flipped_metric(said):
+            return None, f'the description speaks of "{flipped}", which turns a metric round and is not computed here.'
         named = _metrics_in(said)
         if len({(metric.higher_is_better, metric.needs) for metric in named}) > 1:
             return None, f"the description names {' and '.join(m.name for m in named)}, so the metric cannot be told."
@@ -87,7 +91,8 @@ def stated_metric(description: str) -> tuple[Metric | None, str]:
 def _sentences_on_scoring(description: str) -> list[str]:
     """Those under a heading such as Evaluation if there is one, and otherwise any that speak of scoring."""
     lowered = description[:_LONGEST_DESCRIPTION].lower()
-    text = re.sub(r"\]\(\S{0,500}\)|https?://\S+|</?\w[^<>]{0,200}>|[\[\]`$\\{}]", "", lowered)
+    text = re.sub(r"\]\(\S{0,500}\)|https?://\S+|</?\w[^<>]{0,200}>|\\(text|mathrm)\b|[\[\]`$\\{}]", "", lowered)
+    text = re.sub(r"(?<![\w.-])(1|100)(\.0)? ?[-\u2010-\u2015\u2212] ?", r"\1 minus ", text)
     text = re.sub(r"[-_\u2010-\u2015]", " ", text).replace("\u2019", "'")
     headings = list(_SECTION.finditer(text))
     if not headings:
@@ -103,6 +108,14 @@ def _sentences_on_scoring(description: str) -> list[str]:
 def _sentences(text: str) -> list[str]:
     pieces = re.split(r"(?<=[.!?])\s+|\n[ \t\r]*\n|\n(?=#)", re.sub(r":\s+", ": ", text.replace("*", "")))
     return [" ".join(piece.split())[:_LONGEST_SENTENCE] for piece in pieces if piece.strip()]
+
+
+def _flipped_metric(sentence: str) -> str | None:
+    for flipping in _FLIPPING.finditer(sentence):
+        for wording in (*_WORDINGS.values(), "accuracy"):
+            if metric := re.match(rf"((mean|average|macro) )?({wording})", sentence[flipping.end() :]):
+                return flipping[0] + metric[0]
+    return None
 
 
 def _metrics_in(sentence: str) -> list[Metric]:

@@ -88,6 +88,14 @@ def test_the_metric_is_read_from_the_description(wording, name):
         ("Scored on linear weighted Cohen's kappa.", None),
         ("Scored on MAE between the logarithms of the prices.", None),
         ("Scored on MAE, weighted by sales.", None),
+        ("Scored on 1 - AUC.", None),
+        ("The metric is $1-\\text{AUC}$, so lower is better.", None),
+        ("Scored on 1 \u2212 (macro F1).", None),
+        ("Scored on one minus the area under the ROC curve.", None),
+        ("Scored on 100 - MAPE.", None),
+        ("Scored on the negative root mean squared error.", None),
+        ("Scored on the F-1-score of the negative class.", "f1"),
+        ("Scored on log loss, the mean of y log(p) + (1 - y) log(1 - p).", "log_loss"),
     ],
 )
 def test_a_metric_is_not_taken_for_its_relative(said, name):
