@@ -49,6 +49,11 @@ def assemble(name: str) -> str:
     return script
 
 
+def is_built_in(script: str) -> bool:
+    """By a setting of the contract, which each of them holds."""
+    return "ROW_SHARE" in script
+
+
 def with_settings(script: str, settings: Mapping[str, object]) -> str:
     for name, value in settings.items():
         line = f"{name} = {json.dumps(value) if isinstance(value, str) else repr(value)}"

@@ -5,33 +5,33 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from mle import prompts
+from mle.assembly import is_built_in
 from mle.clock import Clock
+from mle.events import (
+    AttemptFailed,
+    AttemptStarted,
+    ModelCalled,
+    Origin,
+    Patched,
+    PatchWorked,
+    Progress,
+    Purpose,
+    Recorder,
+    Scored,
+)
 from mle.failures import Failure
 from mle.healing import Patch, patches_for
 from mle.healing.diffs import diff_of
 from mle.portfolio import STOPGAP
-from mle.protocols import (
-    AttemptFailed,
-    AttemptStarted,
-    ModelCalled,
-    Models,
-    Patched,
-    PatchWorked,
-    Progress,
-    Recorder,
-    Sandbox,
-    Scored,
-)
-from mle.runner import Predictions, Program, Runner, written_whole
+from mle.protocols import Models, Sandbox
+from mle.runner import Predictions, Program, Runner
 from mle.scoring import Score, score
 from mle.study import Study
-
-Origin = Literal["strategy", "user", "model", "repair", "refinement", "reproduction"]
+from mle.whole_files import written_whole
 
 
 @dataclass(frozen=True)
@@ -103,12 +103,12 @@ class Workshop:
                 return outcome
             # A cut-down built-in script is worth its time only while there is nothing else.
             too_slow = outcome.kind == "timeout" and not outcome.was_foreseen
-            if not repairs or (too_slow and self.has_a_fair_result and "ROW_SHARE" in attempt.program.script):
+            if not repairs or (too_slow and self.has_a_fair_result and is_built_in(attempt.program.script)):
                 break
             pending = self._repaired(pending, outcome)
         return None
 
-    def ask(self, purpose: Literal["write", "repair", "refine"], prompt: str, about: Attempt | None) -> str | None:
+    def ask(self, purpose: Purpose, prompt: str, about: Attempt | None) -> str | None:
         """Replies are kept by what was asked about, so a resumed run does not pay for them again."""
         strong = self.models.strong if purpose == "refine" or not self.models.standard else None
         if (model := strong or self.models.standard) is None:
@@ -147,7 +147,7 @@ class Workshop:
     def _run(self, attempt: Attempt, seconds: float) -> Success | Failure:
         name, record, began = self.id_of(attempt), self.recorder.record, self.clock.spent
         self._announce(attempt)
-        timing = self.work / "scripts" / f"{attempt.strategy}-{attempt.program.sha256[:10]}.seconds"
+        timing = self._file_of(attempt, "seconds")
         resumed = self.runner.has_outcome(attempt.program) and timing.exists()
         outcome: Success | Failure
         try:
@@ -180,11 +180,14 @@ class Workshop:
         self.say(f"{attempt.strategy}: {self.study.metric.name} {value:.5f} in {took:.0f} s")
         return self.successes[-1]
 
+    def _file_of(self, attempt: Attempt, ending: str) -> Path:
+        return self.work / "scripts" / f"{attempt.strategy}-{attempt.program.sha256[:10]}.{ending}"
+
     def _announce(self, attempt: Attempt) -> None:
         name, program, parent, patch = self.id_of(attempt), attempt.program, attempt.parent, attempt.patch
         self.tried.add(program.sha256)
         (self.work / "scripts").mkdir(exist_ok=True)
-        (self.work / "scripts" / f"{attempt.strategy}-{program.sha256[:10]}.py").write_text(program.script, "utf-8")
+        self._file_of(attempt, "py").write_text(program.script, "utf-8")
         self.recorder.record(
             AttemptStarted(
                 attempt=name,
@@ -209,8 +212,7 @@ class Workshop:
 
     def _repaired(self, attempt: Attempt, failure: Failure) -> Attempt | None:
         # A patch that did not get past its error is taken back, unless it was a cut that must go deeper.
-        is_cut = failure.kind in ("timeout", "memory")
-        if attempt.parent and attempt.fixes and not is_cut and not _got_further(attempt.fixes, failure):
+        if attempt.parent and attempt.fixes and not failure.needs_a_cut and not _got_further(attempt.fixes, failure):
             failure = attempt.fixes
             attempt = attempt.parent
         script, remembered = attempt.program.script, self.recorder.patches_that_fixed(failure.signature)

@@ -1,15 +1,13 @@
-"""Checks a script's predictions, and the submission made from them."""
+"""Reads a script's predictions, and checks them."""
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from mle.errors import NoResult
 from mle.failures import Failure
 from mle.metrics import Array
 from mle.study import Sitting, Study
-from mle.task import Task
 
 
 def read_predictions(path: Path, study: Study, sitting: Sitting) -> Array:
@@ -38,25 +36,6 @@ def read_predictions(path: Path, study: Study, sitting: Sitting) -> Array:
         most = "Most" if bad > len(values) / 2 else "Some"
         raise Failure("not numbers", f"{most} predictions in submission.csv are empty, infinite or not numbers.")
     return _in_range(values, study)
-
-
-def check_submission(path: Path, task: Task) -> None:
-    """Reads back what was written, as a grader would."""
-    written, sample = pd.read_csv(path, dtype=str, keep_default_na=False), task.submission.sample
-    filled = list(task.submission.columns)
-    if list(written) != list(sample) or len(written) != len(sample):
-        fault = "its columns or rows are not the sample's"
-    elif (written.drop(columns=filled).to_numpy() != sample.drop(columns=filled).astype(str).to_numpy()).any():
-        fault = "its ids are not the sample's"
-    elif task.metric.needs not in ("probabilities", "values", "ratings") or task.submission.layout == "label_list":
-        return
-    elif not np.isfinite(values := written[filled].apply(pd.to_numeric, errors="coerce").to_numpy(float)).all():
-        fault = "it has values that are not numbers"
-    elif task.metric.needs == "probabilities" and task.problem != "regression" and np.abs(values - 0.5).max() > 0.5:
-        fault = "it has probabilities outside 0 to 1"
-    else:
-        return
-    raise NoResult(f"The submission was not written, because {fault}.")
 
 
 def _read(path: Path, most_bytes: int) -> pd.DataFrame:

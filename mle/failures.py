@@ -38,6 +38,11 @@ class Failure(Exception):
         return f"{self.kind}: {re.sub(r'(?<![A-Za-z_0-9])[0-9][0-9,.]*', 'N', general)[:200]}"
 
     @property
+    def needs_a_cut(self) -> bool:
+        """The script asked for more than the machine has."""
+        return self.kind in ("timeout", "memory")
+
+    @property
     def was_foreseen(self) -> bool:
         """A built-in script saw that it could not finish, and gave up before it had used its time."""
         return self.message.startswith("TimeoutError: this would take")

@@ -1,6 +1,10 @@
-"""The two ways in: `run` and `reproduce`. `mle.protocols` says what they are handed."""
+"""The two ways in: `run` and `reproduce`. Both raise the errors of `mle.errors`.
 
-import hashlib
+The caller reads and audits the task, and records its datasets and findings. `spent_s` is the time that this took, which
+counts against `options.minutes`. `work` is a folder of this run's own: calling `run` again with the same folder and
+`run_id` resumes, and may repeat events, which have the same ids as before. `recipe` is `Submitted.recipe`.
+"""
+
 import json
 import math
 import platform
@@ -10,24 +14,21 @@ from contextlib import suppress
 from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import pandas as pd
 from filelock import FileLock, Timeout
 
 from mle.attempts import Attempt, Workshop
 from mle.audit.findings import Finding
-from mle.checks import check_submission
 from mle.clock import Clock
 from mle.ensemble import combine
 from mle.errors import BadTask, NoResult, Stopped
+from mle.events import Recorder, RunEnded, RunStarted
 from mle.pretrained import fetch, has_gpu
-from mle.protocols import Models, Options, Recorder, Result, RunEnded, RunStarted, Sandbox, Submitted
-from mle.runner import Program, written_whole
-from mle.scoring import score, score_of_guessing
+from mle.protocols import Models, Options, Result, Sandbox
+from mle.runner import Program
 from mle.search import Choice, Search
 from mle.study import Study
+from mle.submission import submit
 from mle.task import Task
 
 _LIBRARIES = "numpy pandas scipy scikit-learn lightgbm xgboost catboost pillow torch torchvision timm transformers"
@@ -50,7 +51,7 @@ def run(
     cancelled: threading.Event | None = None,
     spent_s: float = 0.0,
 ) -> Result:
-    """Writes the submission to `out`, and out-of-fold predictions beside it. Raises BadTask, NoResult or Stopped."""
+    """Writes the submission to `out`, and out-of-fold predictions beside it."""
     check_options(options, out)
     clock, own_script = Clock(options.minutes * 60, spent_s, cancelled), _read_script(options.script)
 
@@ -159,11 +160,8 @@ def _conduct(
         recorder.record(
             RunStarted(
                 options=study.options,
-                metric=study.metric.name,
-                higher_is_better=study.metric.higher_is_better,
                 split=study.split.description,
                 libraries=shop.libraries,
-                leak_handling=study.leak_handling,
                 resumed=(work / "scripts").exists(),
             )
         )
@@ -172,7 +170,7 @@ def _conduct(
             choice, warnings = choose(shop)
             if choice is None:
                 raise NoResult(_why_nothing(shop))
-            result = _submit(shop, choice, out, warnings, expected_sha256)
+            result = submit(shop, choice, out, warnings, expected_sha256)
         except BaseException as error:
             stopped = isinstance(error, Stopped | KeyboardInterrupt | SystemExit)
             recorder.record(
@@ -194,80 +192,3 @@ def _why_nothing(shop: Workshop) -> str:
     reasons = [f"{strategy} ({failure.kind}): {failure.message}" for strategy, failure in shop.failures[-5:]]
     advice = ["Allow more --minutes."] if any(failure.kind == "timeout" for _, failure in shop.failures) else []
     return "\n".join(["No script gave valid predictions, so there is no submission.", *reasons, *advice])
-
-
-def _submit(shop: Workshop, choice: Choice, out: Path, warnings: list[str], expected_sha256: str | None) -> Result:
-    study, task, ensemble, leaked = shop.study, shop.study.task, choice.ensemble, shop.study.safeguards.leaked
-    predictions, scored = ensemble.predictions.test.copy(), score(study, ensemble.predictions.held, resamples=100)
-    if len(leaked):
-        predictions[leaked.index.to_numpy(int)] = task.as_predictions(leaked)
-    with written_whole(out) as path:
-        task.to_submission(predictions).to_csv(path, index=False, lineterminator="\n")
-        check_submission(path, task)
-    with written_whole(out_of_fold := out.with_name(f"{out.stem}.oof.csv")) as path:
-        _out_of_fold(study, choice).to_csv(path, index=False, lineterminator="\n")
-    sha256 = hashlib.sha256(out.read_bytes()).hexdigest()
-    warnings = [*study.leak_handling, *study.split.warnings, *warnings]
-    if not study.metric.is_better(scored.value, guess := score_of_guessing(study)):
-        warnings.append(
-            f"The score is no better than the {guess:.5g} of giving every row the mean: nothing was learned."
-        )
-    if expected_sha256 not in (None, sha256):
-        warnings.append("The submission is not byte for byte the original.")
-    weights = {member.id: float(share) for member, share in zip(choice.members, ensemble.shares, strict=True) if share}
-    blend = "a weighted mean of" if task.problem == "regression" else "a logistic regression over"
-    how = f"{blend if ensemble.method == 'blend' else 'the best of'} {len(choice.members)} attempt(s)"
-    both: dict[str, Any] = {
-        "sha256": sha256,
-        "standard_error": scored.standard_error,
-        "weights": weights,
-        "out_of_fold": out_of_fold,
-    }
-    shop.recorder.record(
-        Submitted(
-            path=out,
-            rows=len(task.test),
-            score=scored.value,
-            method=how,
-            recipe=_recipe(shop, choice, sha256),
-            leaked_rows=len(leaked),
-            **both,
-        )
-    )
-    return Result(
-        run=shop.run_id,
-        metric=study.metric.name,
-        higher_is_better=study.metric.higher_is_better,
-        validation_score=scored.value,
-        submission=out,
-        split=study.split.description,
-        attempts=len(shop.tried),
-        seconds=shop.clock.spent,
-        warnings=warnings,
-        **both,
-    )
-
-
-def _out_of_fold(study: Study, choice: Choice) -> pd.DataFrame:
-    """The predictions that the reported score is of, by row of the training file, counted from 0."""
-    task, held = study.task, study.split.held
-    ids = task.train[[task.id]].iloc[held] if task.id in task.train and task.id not in task.media_columns else None
-    places = pd.DataFrame({"train_row": held, "fold": study.split.numbers + 1}, index=held)
-    predicted = pd.DataFrame(choice.ensemble.predictions.held, index=held, columns=list(task.outputs))
-    return pd.concat([places, ids, predicted], axis=1).iloc[np.argsort(held)]
-
-
-def _recipe(shop: Workshop, choice: Choice, sha256: str) -> str:
-    """Members with no weight are in it too, since the score counts the choice among them."""
-    members = [
-        {
-            "strategy": member.attempt.strategy,
-            "script": member.attempt.program.script,
-            "pretrained": {name: path.name for name, path in member.attempt.program.pretrained.items()},
-            "gpu": member.attempt.program.gpu,
-        }
-        for member in choice.members
-    ]
-    options = {name: getattr(shop.study.options, name) for name in ("folds", "seed", "exploit_leaks")}
-    facts = {"metric": shop.study.metric.name, "libraries": dict(shop.libraries), "sha256": sha256}
-    return json.dumps({"options": options, "method": choice.ensemble.method, "members": members, **facts})

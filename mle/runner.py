@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import os
 import re
 import shutil
 import tempfile
@@ -25,6 +24,7 @@ from mle.metrics import Array
 from mle.pretrained import cache_folder
 from mle.protocols import Sandbox
 from mle.study import Sitting, Study
+from mle.whole_files import written_whole
 
 _FOR_WORK = 0.7  # of a limit, which also covers starting Python and its libraries
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
@@ -212,14 +212,3 @@ class Runner:
         # The model of all rows knows the most, and the mean of the folds' models is the steadiest.
         averaged = len(tests) > 1 and study.task.problem != "text"
         return Predictions(np.vstack(held), (tests[0] + np.mean(tests[1:], axis=0)) / 2 if averaged else tests[0])
-
-
-@contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """Gives a path to write, which then takes the place of `path` in one step."""
-    unfinished = path.with_name(f".{os.getpid()}.{path.stem}.partial{'.npy' if path.suffix == '.npy' else ''}")
-    try:
-        yield unfinished
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)

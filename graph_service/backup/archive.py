@@ -129,9 +129,8 @@ def _page(stated: Any) -> Page:
         raise ValueError(f"a world has no {min(map(repr, strange))}")
     # A node that could not be found again could not be deleted either.
     for _, label, properties in page.nodes:
-        if (paging := kinds.INDEXED.get(kinds.ALSO.get(label, label))) and type(properties.get(paging.key)) is not type(
-            paging.first
-        ):
+        paging = kinds.paging_of(label)
+        if paging and type(properties.get(paging.key)) is not type(paging.first):
             raise ValueError(f"a {label} has no {paging.key}")
     return page
 

@@ -51,3 +51,8 @@ EDGES_READ_AT_END = ("HAS", "SPEAKS", "TELLS", "SAW", "DID", "LOOKED")
 EDGES_READ_AT_START = ("OF", "NEAR", "ON", "INSIDE", "HANDLED", "BY", "CORRECTS",
  "IN", "ALL_OF", "ANY_OF", "WHERE", "ABOUT", "BREAKS", "INVOLVES", "USED", "TOOK")  # fmt: skip
 EDGES = frozenset({*EDGES_READ_AT_END, *EDGES_READ_AT_START})
+
+
+def paging_of(label: str) -> Paging | None:
+    """None for a node that is not found by an index."""
+    return INDEXED.get(ALSO.get(label, label))

@@ -84,7 +84,7 @@ class _Building:
                 if self._world is not None:
                     raise damaged(self._path, "it holds two worlds")
                 self._world = properties
-            elif kinds.ALSO.get(label, label) in kinds.INDEXED or "world" in properties:
+            elif kinds.paging_of(label) or "world" in properties:
                 properties["world"] = self._name
         known = self._elements({number for start, _, end, _ in page.edges for number in (start, end)})
         created, waiting = self._database.write(partial(self._add, page, known))

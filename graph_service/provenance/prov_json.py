@@ -59,8 +59,6 @@ def _literal(value: Any) -> Any:
         return value.to_native().isoformat()
     if isinstance(value, list):
         return list(map(_literal, value))
-    return (
-        {"$": repr(value).replace("nan", "NaN").replace("inf", "INF"), "type": "xsd:double"}
-        if isinstance(value, float)
-        else value
-    )
+    if isinstance(value, float):
+        return {"$": repr(value).replace("nan", "NaN").replace("inf", "INF"), "type": "xsd:double"}
+    return value

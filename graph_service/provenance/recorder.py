@@ -10,7 +10,7 @@ import orjson
 from graph_service import __version__
 from graph_service.database.connection import Database
 from graph_service.provenance.history import fixes
-from mle import protocols as events
+from mle import events
 
 if TYPE_CHECKING:
     from mle.audit import Finding

@@ -44,4 +44,7 @@ def sweep(folder: Path, depth: int = 0) -> None:
             sweep(path, depth + 1)
     if depth == 0:
         temporary = folder / TEMPORARY
-        shutil.rmtree(temporary) if temporary.is_dir() else temporary.unlink(missing_ok=True)
+        if temporary.is_dir():
+            shutil.rmtree(temporary)
+        else:
+            temporary.unlink(missing_ok=True)

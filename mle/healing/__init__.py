@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from mle.events import Patcher
 from mle.failures import Failure
 from mle.healing import data, effort, names, syntax, usage
 from mle.healing.diffs import apply_diff
@@ -37,14 +37,14 @@ _RULES: dict[str, Sequence[Rule]] = {
 @dataclass(frozen=True)
 class Patch:
     script: str
-    by: Literal["rule", "memory", "model", "move"]
+    by: Patcher
     summary: str
 
 
 def patches_for(script: str, failure: Failure, study: Study, remembered: Sequence[str]) -> Iterator[Patch]:
     """The likeliest first."""
     # How much must be cut depends on the machine and the data, so no earlier cut is copied.
-    for diff in remembered if failure.kind not in ("timeout", "memory") else ():
+    for diff in () if failure.needs_a_cut else remembered:
         if (patched := apply_diff(script, diff)) and syntax.error_in(patched) is None:
             yield Patch(patched, "memory", "Apply the patch that fixed this error before")
             break

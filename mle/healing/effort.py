@@ -2,7 +2,7 @@
 
 import re
 
-from mle.assembly import with_settings
+from mle.assembly import is_built_in, with_settings
 from mle.healing.source import Case
 from mle.portfolio import PATCH_SIDE
 
@@ -17,7 +17,7 @@ def use_cpu(case: Case) -> str | None:
 
 def stay_sparse(case: Case) -> str | None:
     """Keep sparse matrices sparse."""
-    return re.sub(r"\.(toarray|todense)\(\)", "", case.script) if "ROW_SHARE" not in case.script else None
+    return re.sub(r"\.(toarray|todense)\(\)", "", case.script) if not is_built_in(case.script) else None
 
 
 def use_smaller_images(case: Case) -> str | None:
@@ -35,7 +35,7 @@ def do_fewer_rounds(case: Case) -> str | None:
         return f"{found[1]}{found[2]}{min(max(1, int(found[3]) // 4), 200)}"
 
     # The built-in scripts count their own rounds.
-    return re.sub(_ROUNDS, fewer, case.script) if "ROW_SHARE" not in case.script else None
+    return re.sub(_ROUNDS, fewer, case.script) if not is_built_in(case.script) else None
 
 
 def use_fewer_rows(case: Case) -> str | None:

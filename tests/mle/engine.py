@@ -12,7 +12,8 @@ import pandas as pd
 
 from graph_service.tasks.script_sandbox import ScriptSandbox
 from mle import pipeline
-from mle.protocols import Execution, Models, Options, Patched, PatchWorked
+from mle.events import Patched, PatchWorked
+from mle.protocols import Execution, Models, Options
 from mle.task import read_task
 
 _ONE_AT_A_TIME = threading.Lock()

@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 from graph_service.tasks.script_sandbox import ScriptSandbox
 from mle.assembly import assemble
 from mle.errors import NoResult
+from mle.events import AttemptFailed, AttemptStarted, ModelCalled, Patched
 from mle.failures import Failure
 from mle.healing import patches_for
 from mle.healing.diffs import apply_diff, diff_of
-from mle.protocols import AttemptFailed, AttemptStarted, ModelCalled, Models, Patched
+from mle.protocols import Models
 from tests.mle.engine import LINEAR, MEANS, Record, competition, shop_rows
 
 

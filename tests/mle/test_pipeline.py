@@ -17,19 +17,9 @@ from mle.audit import Finding, Remedy, Safeguards
 from mle.clock import Clock
 from mle.ensemble import combine
 from mle.errors import BadTask, NoResult, Stopped
+from mle.events import AttemptFailed, ModelCalled, Patched, RunEnded, RunStarted, Scored, Submitted
 from mle.folds import make_split
-from mle.protocols import (
-    AttemptFailed,
-    Execution,
-    ModelCalled,
-    Models,
-    Options,
-    Patched,
-    RunEnded,
-    RunStarted,
-    Scored,
-    Submitted,
-)
+from mle.protocols import Execution, Models, Options
 from mle.runner import Predictions
 from mle.study import Study
 from tests.mle.engine import LINEAR, MEANS, Record, ThisProcess, competition, shop_rows

@@ -17,8 +17,9 @@ from mle.assembly import SCRIPTS, assemble, with_settings
 from mle.audit import audit
 from mle.checks import read_predictions
 from mle.clock import Clock
+from mle.events import AttemptFailed, Patched, Scored
 from mle.portfolio import STOPGAP, strategies_for
-from mle.protocols import AttemptFailed, Options, Patched, Scored
+from mle.protocols import Options
 from mle.study import Study
 from tests.mle.engine import Record, ThisProcess, competition, shop_rows
 
