@@ -18,9 +18,9 @@ from tests.scripted_model import Say
 
 
 def erring(seed, share):
-    """Half of its mistakes are valid plans."""
-    chance = Random(seed)
-    return lambda: chance.choice([WRONG, "Two, I think."]) if chance.random() < share else RIGHT
+    """Half of its mistakes are valid plans. It is sure when it is right, which spares a call to the next tier."""
+    chance, right = Random(seed), Say(json.dumps(RIGHT), logprob=-0.001)
+    return lambda: chance.choice([WRONG, "Two, I think."]) if chance.random() < share else right
 
 
 def newest(models, cast):
@@ -32,15 +32,22 @@ def models(yard):
     return Models(yard.database)
 
 
+@pytest.fixture
+def upper_tiers(stored_yard, with_models, cast):
+    yard = with_models(stored_yard, standard_model=cast.own, strong_model=cast.referee)
+    return yard, Models(yard.database)
+
+
 def test_a_worse_model_is_rolled_back_within_200_questions_and_announced(
-    yard, models, cast, endpoint, tmp_path, monkeypatch  # noqa: F811
+    upper_tiers, cast, endpoint, tmp_path, monkeypatch  # noqa: F811
 ):  # fmt: skip
+    yard, models = upper_tiers
     monkeypatch.setattr(trials, "CHANCE", Random(1))
     monkeypatch.setenv("HOOK_SECRET", SECRET)
     channel = {"name": uuid4().hex, "models": True, "webhook": endpoint.url, "secret": "${HOOK_SECRET}"}
     (file := tmp_path / "channels.yaml").write_text(json.dumps([channel | {"events": ["canary.rolled_back"]}]))
     cast.says = {"own": erring(1, 0.1), "canary": erring(2, 0.6), "referee": RIGHT}
-    models.start_canary("fast", cast.canary)
+    models.start_canary("standard", cast.canary)
     with watching(yard.database, read_channels(file, "default")):
         for _ in range(200):
             answer = yard.ask(UNPARSED, store=False)
@@ -56,10 +63,11 @@ def test_a_worse_model_is_rolled_back_within_200_questions_and_announced(
     assert cast.calls("canary") == calls == newest(models, cast).compared
 
 
-def test_an_equal_model_takes_its_share_of_200_questions_and_stays(yard, models, cast, monkeypatch):
+def test_an_equal_model_takes_its_share_of_200_questions_and_stays(upper_tiers, cast, monkeypatch):
+    yard, models = upper_tiers
     monkeypatch.setattr(trials, "CHANCE", Random(1))
     cast.says = {"own": erring(1, 0.1), "canary": erring(2, 0.1), "referee": RIGHT}
-    models.start_canary("fast", cast.canary)
+    models.start_canary("standard", cast.canary)
     for _ in range(200):
         yard.ask(UNPARSED, store=False)
     canary = newest(models, cast)
