@@ -65,10 +65,10 @@ def _loader() -> type["SafeLoader"]:
         def fetch_flow_collection_start(self, token_class: Any) -> None:
             if self.flow_level > _DEEPEST:  # each open bracket slows the scan of every token within it
                 raise RecursionError
-            super().fetch_flow_collection_start(token_class)  # type: ignore[no-untyped-call]
+            super().fetch_flow_collection_start(token_class)
 
     # JSON writes 1e-05, which YAML takes for text.
-    Loader.add_implicit_resolver(f"{_TAG}float", _EXPONENT, list("-0123456789"))  # type: ignore[no-untyped-call]
+    Loader.add_implicit_resolver(f"{_TAG}float", _EXPONENT, list("-0123456789"))
     return Loader
 
 
