@@ -102,7 +102,7 @@ class _Receiver(threading.Thread):
                     return
                 # The camera's own clock spaces the frames, and the one that was delayed least ties it to ours.
                 now_s = time.time()
-                taken_s = now_s if frame.pts is None else frame.time
+                taken_s = now_s if frame.time is None else frame.time
                 offset_s = min(offset_s + _CLOCK_DRIFT * (now_s - last_s), now_s - taken_s)
                 offset_s = offset_s if now_s - taken_s - offset_s < _CLOCK_JUMP_S else now_s - taken_s
                 last_s, self._wait_s = now_s, _FIRST_WAIT_S

@@ -47,7 +47,7 @@ def frames(recording: Recording, every_s: float) -> Iterator[Picture]:
     first_s, last_step = None, None
     with _opened(recording.path) as container:
         for frame in container.decode(video=0):
-            if frame.pts is None:
+            if frame.time is None:
                 continue
             first_s = frame.time if first_s is None else first_s
             time_us = recording.start_us + round((frame.time - first_s) * US_PER_S)
