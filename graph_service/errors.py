@@ -1,5 +1,6 @@
 """Every error that Groundgraph raises on purpose."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -59,6 +60,18 @@ def as_bad_input() -> Iterator[None]:
         yield
     except UnreadableInput as error:
         raise BadInput(str(error)) from error
+
+
+@contextmanager
+def in_temporary_files() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise Unavailable(
+            "The disk for temporary files is full. Free some space, or set TMPDIR to a folder on another disk."
+        ) from error
 
 
 def _quoted(names: list[str], separator: str) -> str:

@@ -1,5 +1,6 @@
 """Holds validated observations on disk, so that nothing is written to a world until all of a load is known good."""
 
+import errno
 import marshal
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -74,8 +75,10 @@ class Spool:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._database.close()
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+            raise OSError(errno.ENOSPC, "No room for the rows of a load") from error
 
     def add_files(
         self,

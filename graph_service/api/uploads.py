@@ -16,7 +16,7 @@ from strawberry.file_uploads import Upload
 
 from graph_service.api.expansion import check_expansion
 from graph_service.api.guard import MAX_UPLOAD_BYTES
-from graph_service.errors import BadInput, GroundgraphError
+from graph_service.errors import BadInput, GroundgraphError, in_temporary_files
 from graph_service.language.answer import Answer
 
 __all__ = ["Upload", "safe_name", "saved", "saved_files", "with_plain_names", "without_folder"]
@@ -44,7 +44,7 @@ def saved_files(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[list[Path]]:
     # One part of a request can stand for many files, so the request's own limit is not enough.
     if len(files) > MAX_FILES or sum(content.seek(0, SEEK_END) for _, content in files) > MAX_UPLOAD_BYTES:
         raise BadInput(f"A request takes at most {MAX_FILES} files, of {MAX_UPLOAD_BYTES // 10**6} MB in all.")
-    with TemporaryDirectory(prefix="groundgraph-") as folder:
+    with in_temporary_files(), TemporaryDirectory(prefix="groundgraph-") as folder:
         paths = []
         for name, content in files:
             paths.append(_unused(Path(folder, safe_name(name))))

@@ -1,13 +1,14 @@
 """Jobs' files, in chunks in the store, so that they reach a worker on any machine."""
 
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
-from graph_service.errors import BadInput
+from graph_service.errors import BadInput, Unavailable
 from graph_service.job_store.connection import Connection
 from graph_service.job_store.job import ENDED
 from graph_service.job_store.tables import chunks, jobs
@@ -25,6 +26,7 @@ class Files:
         self._connection = connection
 
     def put(self, job: str, turn: int, files: Mapping[str, Path]) -> None:
+        self._require_room(sum(path.stat().st_size for path in files.values()))
         batch: list[dict[str, Any]] = []
         for name, path in files.items():
             with path.open("rb") as file:
@@ -62,6 +64,16 @@ class Files:
         owner = sa.exists().where(jobs.c.id == chunks.c.job)
         is_unneeded = jobs.c.state.in_(ENDED) & ((jobs.c.state != "succeeded") | (jobs.c.turn != chunks.c.turn))
         self._remove(owner.where(is_unneeded) | (~owner & (chunks.c.stored < self._connection.now() - _UNCLAIMED_S)))
+
+    def _require_room(self, size: int) -> None:
+        """Beforehand, since SQLite needs room even to delete, and Neo4j may share the disk."""
+        if (file := self._connection.file) and size > _CHUNK_BYTES:
+            free, needed = shutil.disk_usage(file).free, size + 4 * _TOGETHER * _CHUNK_BYTES
+            if free < needed:
+                raise Unavailable(
+                    f"The disk of the job store ({file}) is too full: this job needs {needed / 1e6:,.0f} MB, "
+                    f"and {free / 1e6:,.0f} MB are free."
+                )
 
     def _insert(self, batch: list[dict[str, Any]]) -> None:
         if batch:

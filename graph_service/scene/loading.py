@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from graph_service.database.connection import Queries, Transaction
-from graph_service.errors import BadInput
+from graph_service.errors import BadInput, in_temporary_files
 from graph_service.progress import progress_bar
 from graph_service.scene import sessions
 from graph_service.scene.clock import DAWN_US, US_PER_S, wall_clock_us
@@ -90,7 +90,7 @@ def load(
     add_rooms: Callable[[Editor, str, Sequence[Room]], None],
 ) -> Loaded:
     """Connects only once the files are known to be good. With no way to connect it is a dry run."""
-    with Spool(default_world) as spool:
+    with in_temporary_files(), Spool(default_world) as spool:
         with progress_bar("Reading") as progress:
             spool.add_files(
                 files, options.source, options.formats, _usual_sizes(connect, default_world), progress.update
