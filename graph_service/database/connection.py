@@ -3,13 +3,13 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, Protocol, TypeVar
 
 import neo4j
 from neo4j import exceptions as neo4j_errors
 
-from graph_service.database import library, migrations, read_only
+from graph_service.database import halting, library, migrations, read_only
 from graph_service.database.deferred import DeferredWrites
 from graph_service.database.embedded import EmbeddedServer
 from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
@@ -52,8 +52,12 @@ class Database:
         )
         self._driver = self._connect()
         try:
-            with self._own_errors(), self._session(neo4j.WRITE_ACCESS) as session:
-                migrations.migrate(session)
+            with self._own_errors():
+                try:
+                    self._migrate()
+                except neo4j_errors.DatabaseError as error:
+                    self._restart_if_halted(error)
+                    self._migrate()
         except GroundgraphError:
             self.close()
             raise
@@ -70,7 +74,9 @@ class Database:
                 return attempt()
             except (*_CONNECTION_LOST, neo4j_errors.TransientError):
                 self._revive()
-                return attempt()
+            except neo4j_errors.DatabaseError as error:
+                self._restart_if_halted(error)
+            return attempt()
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Runs `work` in one transaction. It may be run again, so it must change nothing outside the database."""
@@ -81,7 +87,9 @@ class Database:
                 if self.settings.neo4j_uri:
                     raise
                 self._revive()
-                return self._write(work)
+            except neo4j_errors.DatabaseError as error:
+                self._restart_if_halted(error)
+            return self._write(work)
 
     def run_own_cypher(self, query: str, parameters: dict[str, Any], *, may_write: bool) -> list[Row]:
         """Runs a query that the owner of the database typed."""
@@ -126,6 +134,22 @@ class Database:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _migrate(self) -> None:
+        with self._session(neo4j.WRITE_ACCESS) as session:
+            migrations.migrate(session)
+
+    def _restart_if_halted(self, error: neo4j_errors.DatabaseError) -> None:
+        """Or else raises the error."""
+        if error.code != halting.NOT_STARTED or not halting.can_be_restarted(self.settings):
+            raise error
+        # Another thread or process may have restarted it by now.
+        with self._reconnecting, suppress(*_CONNECTION_LOST):
+            try:
+                self._migrate()
+            except neo4j_errors.DatabaseError:
+                EmbeddedServer(self.settings).stop()
+        self._revive()
 
     def _write(self, work: Callable[[Transaction], T]) -> T:
         with ObservedQuery("transaction"), self._session(neo4j.WRITE_ACCESS) as session:
@@ -181,6 +205,8 @@ class Database:
         except _CONNECTION_LOST as error:
             raise Unavailable(f"{where} cannot be reached. Check that it is running. ({error})") from error
         except (neo4j_errors.DriverError, neo4j_errors.Neo4jError) as error:
+            if getattr(error, "code", None) in halting.CODES:
+                raise halting.explained(self.settings) from error
             raise Unavailable(f"{where} failed: {str(error).splitlines()[0]}") from error
 
 

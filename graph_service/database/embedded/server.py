@@ -1,5 +1,6 @@
 """Whether a home's server runs, and where. Every command asks, so what starts a server is imported only to do so."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,7 +55,8 @@ class EmbeddedServer:
                 return None
             if launch := self._home.last_launch():
                 # So that a command arriving now waits and starts a new server, instead of using the dying one.
-                self._home.record(launch._replace(fingerprint="stopping"))
+                with suppress(OSError):  # a full disk must not keep it from stopping
+                    self._home.record(launch._replace(fingerprint="stopping"))
             process.end(pid, self._home)
             return self._address_of(launch) if launch else None
 
