@@ -583,8 +583,9 @@ class World:
     def forget(self, id: str) -> None:
         from graph_service.scene import corrections
 
-        corrections.forget(self._editor, self.name, id)
+        self.database.require_world(self.name)
         job_store.erase(self.database.settings, self.name, mentioning=id)
+        corrections.forget(self._editor, self.name, id)
 
     def delete(self) -> None:
         """Its jobs are stopped and erased first, since one of them could make it again."""

@@ -16,6 +16,7 @@ import psutil
 from benchmarks import postgres
 from graph_service import Database, Settings
 from graph_service.database.embedded import EmbeddedServer
+from graph_service.database.embedded.home import Home
 
 PATIENCE_S = 300
 
@@ -119,9 +120,13 @@ class Deployment:
 
 
 @contextmanager
-def deployed() -> Iterator[Deployment]:
+def deployed(*, is_brief: bool) -> Iterator[Deployment]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))).resolve()
+        if is_brief:
+            # A server that lives for seconds spends more on Java's optimising compiler than it gets back.
+            (folder / "neo4j").mkdir(mode=0o700)
+            Home(folder / "neo4j").overrides.write_text("server.jvm.additional=-XX:TieredStopAtLevel=1\n")
         deployment = Deployment(folder, stack.enter_context(postgres.own_cluster()))
         stack.callback(lambda: deployment.neo4j.pid() and deployment.kill_neo4j())
         for member in deployment.members:

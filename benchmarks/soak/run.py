@@ -18,7 +18,7 @@ _WRITES_A_ROUND = 2 * WRITERS
 
 def soak(minutes: float) -> list[str]:
     """What went wrong. With 0 minutes, each process is killed once."""
-    with deployed() as deployment:
+    with deployed(is_brief=not minutes) as deployment:
         with Database(deployment.settings) as database:
             World(story.WORLD, database).add_rules([story.RULE])
             World(story.WORLD, database).observe(story.rows_of(0))

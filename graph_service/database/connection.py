@@ -80,6 +80,7 @@ class Database:
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Runs `work` in one transaction. It may be run again, so it must change nothing outside the database."""
+        halting.require_room(self.settings)
         with self._own_errors():
             try:
                 return self._write(work)
@@ -148,6 +149,7 @@ class Database:
             try:
                 self._migrate()
             except neo4j_errors.DatabaseError:
+                halting.note_halt(self.settings)
                 EmbeddedServer(self.settings).stop()
         self._revive()
 
@@ -206,6 +208,7 @@ class Database:
             raise Unavailable(f"{where} cannot be reached. Check that it is running. ({error})") from error
         except (neo4j_errors.DriverError, neo4j_errors.Neo4jError) as error:
             if getattr(error, "code", None) in halting.CODES:
+                halting.note_halt(self.settings)
                 raise halting.explained(self.settings) from error
             raise Unavailable(f"{where} failed: {str(error).splitlines()[0]}") from error
 

@@ -1,7 +1,9 @@
 """When Neo4j cannot write to its disk it halts, and answers nothing more until it is restarted."""
 
 import shutil
+from contextlib import suppress
 
+from graph_service.database.embedded.home import Home
 from graph_service.errors import Unavailable
 from graph_service.settings import Settings
 
@@ -13,11 +15,23 @@ CODES = (
     "Neo.DatabaseError.Transaction.TransactionCommitFailed",
 )
 
-_ROOM_TO_RECOVER_BYTES = 20 * 10**6
+RESERVE_BYTES = 50 * 10**6
 
 
 def can_be_restarted(settings: Settings) -> bool:
-    return not settings.neo4j_uri and shutil.disk_usage(settings.home).free >= _ROOM_TO_RECOVER_BYTES
+    return not settings.neo4j_uri and shutil.disk_usage(settings.home).free >= RESERVE_BYTES
+
+
+def require_room(settings: Settings) -> None:
+    """Before a write, so that the embedded server does not halt, and can still be read."""
+    if not settings.neo4j_uri and not can_be_restarted(settings):
+        raise explained(settings)
+
+
+def note_halt(settings: Settings) -> None:
+    if not settings.neo4j_uri:
+        with suppress(OSError):  # an empty file fits on most full disks
+            Home(settings.home).halted_mark.touch()
 
 
 def explained(settings: Settings) -> Unavailable:

@@ -19,6 +19,7 @@ import orjson
 
 from graph_service import progress, telemetry
 from graph_service.errors import BadInput, Cancelled, GroundgraphError, Unavailable
+from graph_service.reasoning.budget import OverBudget
 from graph_service.telemetry.redaction import hide_those_in_the_environment, redacted
 
 GRACE_S = 3.0
@@ -59,7 +60,7 @@ def _outcome(job: dict[str, Any], cancelled: threading.Event) -> dict[str, Any]:
     except (KeyboardInterrupt, Cancelled):
         return {"error": "It was interrupted.", "may_pass": True}
     except (GroundgraphError, OSError, MemoryError) as error:
-        may_pass = isinstance(error, Unavailable | OSError | MemoryError)
+        may_pass = isinstance(error, Unavailable | OSError | MemoryError) and not isinstance(error, OverBudget)
         reason = redacted(str(error))[:_LONGEST_REASON] or "Out of memory."
         return {"error": reason, "may_pass": may_pass, "is_bad": isinstance(error, BadInput)}
     except Exception as error:

@@ -25,6 +25,7 @@ class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.password_file = folder / "password"
+        self.halted_mark = folder / "halted"
         self.overrides = folder / "neo4j.conf"
         self.lock_file = folder / "server.lock"
         self.launch_file = folder / "server.json"

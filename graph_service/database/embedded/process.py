@@ -47,9 +47,11 @@ def end(pid: int, home: Home) -> None:
         server = psutil.Process(pid)
         if not serves(pid, home):
             return
-        for signal in (server.terminate, server.kill):
+        # Asked to stop, one that has halted flushes stale bytes onto its log, and the store then does not open.
+        for signal in (server.kill,) if home.halted_mark.exists() else (server.terminate, server.kill):
             signal()
             if _exits_in_time(server):
+                home.halted_mark.unlink(missing_ok=True)
                 return
         raise Unavailable(f"Neo4j (process {pid}) does not stop. Check the disk that holds {home.folder}.")
 
