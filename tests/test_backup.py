@@ -27,7 +27,7 @@ WITH DISTINCT node
 
 def described(node):
     """Cypher's own text for each value, so that a changed type or time zone shows."""
-    return f"""[labels({node}), [key IN keys({node}) WHERE NOT key IN ['world', 'writes']
+    return f"""[labels({node}), [key IN keys({node}) WHERE NOT key IN ['world', 'writes', 'version']
       AND NOT ({node}:World AND key = 'name')
       | [key, valueType({node}[key]), coalesce(toStringOrNull({node}[key]), {node}[key])]]]"""
 

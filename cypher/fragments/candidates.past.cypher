@@ -1,5 +1,7 @@
 // a (a box), reach, labels (stored labels, or null for all) -> other, b: all that may have been within `reach` of `a`.
 CALL (world, now_us, movers, a, reach, labels) {
+  // A state ends only where another begins.
+  WITH world.grid_reach AS grid_reach WHERE now_us < world.layout_changed_us
   // include windows
   MATCH (other:State {world: $world})
   USING INDEX other:State(world, cell)

@@ -1,4 +1,5 @@
 // -> finding: worked out afresh.
+WITH *, null AS wanted
 // include rule_context
 // include rules
 CALL (now_us, movers, rule) {

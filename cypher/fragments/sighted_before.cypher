@@ -1,7 +1,8 @@
 // An expression: when either of `parties` was last sighted before now, if that is within `hold_us`.
 head(COLLECT {
-  UNWIND [thing IN parties WHERE thing.hold_us IS NOT NULL | thing.number] AS number
-  WITH number, now_us - hold_us AS from_us, now_us - 1 AS until_us
-  // include frames_of_mover
-  RETURN frame.time_us ORDER BY frame.time_us DESC LIMIT 1
+  WITH [thing IN parties WHERE thing.hold_us IS NOT NULL | thing.number] AS numbers
+  MATCH (frame:Frame {world: $world})
+  USING INDEX frame:Frame(world, time_us)
+  WHERE now_us - hold_us <= frame.time_us < now_us AND any(number IN numbers WHERE number IN frame.entities)
+  RETURN frame.time_us ORDER BY frame.world DESC, frame.time_us DESC LIMIT 1
 })

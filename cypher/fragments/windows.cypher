@@ -1,8 +1,8 @@
-// world, a (a box), reach -> first_cell, last_cell: the runs of cells that hold every box within `reach` of `a`.
+// grid_reach, a (a box), reach -> first_cell, last_cell: the runs of cells that hold every box within `reach` of `a`.
 // grid_reach[level] is how far the largest box of that level reaches from its centre, or -1.
-UNWIND [grid_level IN range(0, size(world.grid_reach) - 1) WHERE world.grid_reach[grid_level] >= 0 | grid_level]
+UNWIND [grid_level IN range(0, size(grid_reach) - 1) WHERE grid_reach[grid_level] >= 0 | grid_level]
   AS searched_level
-WITH *, reach + world.grid_reach[searched_level] + 0.001 AS margin, FINEST_ROW_M * ROW_GROWTH ^ searched_level AS row_m
+WITH *, reach + grid_reach[searched_level] + 0.001 AS margin, FINEST_ROW_M * ROW_GROWTH ^ searched_level AS row_m
 WITH *, [bound IN [a[X] - a[REACH_X] - margin, a[X] + a[REACH_X] + margin,
                    a[Y] - a[REACH_Y] - margin, a[Y] + a[REACH_Y] + margin] |
   CASE WHEN abs(bound) < EDGE_OF_GRID_M THEN bound ELSE sign(bound) * EDGE_OF_GRID_M END] AS bounds

@@ -1,3 +1,3 @@
-// Changes with every write, and when a world is deleted and made again.
+// Changes with every write.
 // include moment
-RETURN [toString(world.created), toString(world.writes)] AS version
+RETURN world.version AS version

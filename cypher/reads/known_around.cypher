@@ -7,6 +7,7 @@ CALL (*) {
   RETURN other
   UNION ALL
   WITH * WHERE $at IS NULL
+  WITH *, world.grid_reach AS grid_reach
   // include windows
   MATCH (other:Entity {world: $world})
   USING INDEX other:Entity(world, vacated_cell)

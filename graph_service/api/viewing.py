@@ -126,7 +126,7 @@ class Viewing:
         rows = self.world.database.run("questions/version", world=self.world.name)
         if not rows:
             self.world.scene.record()
-        return "/".join(str(part) for row in rows for part in row["version"])
+        return str(rows[0]["version"])
 
     @strawberry.field(description="Of where each thing was last seen. From a sample, in a large world.")
     def bounds(self) -> Bounds | None:

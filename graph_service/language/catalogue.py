@@ -69,7 +69,7 @@ class Catalogue:
 
 def catalogue_of(scene: Scene) -> Catalogue:
     rows = scene.queries.run("questions/version", world=scene.world)
-    key = (scene.world, scene.at_us, *(rows[0]["version"] if rows else ()))
+    key = (scene.world, scene.at_us, rows[0]["version"] if rows else None)
     with _lock:
         recent = _recent.setdefault(scene.queries, OrderedDict())
         if key in recent:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graph_service.safety.evaluation import evaluate
+from graph_service.safety.evaluation import Step, evaluate
 from graph_service.scene.scene import Scene
 
 
@@ -43,7 +43,7 @@ def check_afresh(scene: Scene) -> Check:
     """Evaluates every rule on everything. It leaves out the silences, which are never kept and so cannot be stale."""
     found: dict[bool, list[Finding]] = {True: [], False: []}
     scene.raise_if_misnamed()
-    evaluation = evaluate(scene.queries, scene.record(), scene.at_us, None)
+    evaluation = evaluate(scene.queries, scene.record(), Step(scene.at_us, None))
     for each in evaluation.findings:
         entities = [entity_id for entity_id in (each["subject"], each["other"]) if entity_id is not None]
         found[each["violated"]].append(Finding(each["rule"], entities, each["measured"], each["explanation"]))

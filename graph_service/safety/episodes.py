@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -103,6 +104,12 @@ class Signals:
             for sample in episode.samples
             if sample.stands and sample.from_us < from_us <= sample.cleared_us
         }
+
+    def copy(self) -> "Signals":
+        twin = copy(self)
+        twin._ended = defaultdict(list, {key: list(samples) for key, samples in self._ended.items()})
+        twin._standing = dict(self._standing)
+        return twin
 
     def step(self, time_us: int, findings: Iterable[Mapping[str, Any]], was_checked: Callable[[Key], bool]) -> None:
         """`findings` are the violations among what was checked at that time."""

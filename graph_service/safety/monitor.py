@@ -1,14 +1,14 @@
 """Keeps outcomes and incidents in step with the scene: in the frame's own transaction, and only for what changed."""
 
+import os
 from collections.abc import Collection
-from copy import deepcopy
 from functools import partial
 
 from graph_service.database.connection import Transaction
 from graph_service.database.library import constants
 from graph_service.progress import progress_bar
 from graph_service.safety.episodes import Signals, key_of, widened
-from graph_service.safety.evaluation import Evaluation, evaluate
+from graph_service.safety.evaluation import Evaluation, Step, evaluate
 from graph_service.safety.ledger import read_episodes, write_episodes
 from graph_service.safety.replay import Replay
 from graph_service.scene.changes import MOST_LISTED
@@ -20,6 +20,7 @@ _MOST_STEPS_IN_A_WRITE = 300
 # A long replay takes no lock until it comes this near to the present, where lagging sources are still writing.
 _LIVE_EDGE_US = 10 * US_PER_S
 _ATTEMPTS = 3
+_LANES = min(os.cpu_count() or 1, 8) + 1
 
 
 class Monitor:
@@ -65,7 +66,7 @@ def _follow(transaction: Transaction, world: WorldRecord) -> None:
     if changed is None and changes.more_to_come:
         world.outcomes_stale = True
     elif not (world.outcomes_stale and changes.more_to_come):
-        now = evaluate(transaction, world, None, changed, layout_changed=changes.routes_measured)
+        now = evaluate(transaction, world, Step(None, changed, layout_changed=changes.routes_measured))
         _keep_outcomes(transaction, world, now)
     if not changes.touches_history:
         return
@@ -119,7 +120,7 @@ def _keep_outcomes(transaction: Transaction, world: WorldRecord, now: Evaluation
 
 
 def _check_everything(transaction: Transaction, world: WorldRecord) -> None:
-    _keep_outcomes(transaction, world, evaluate(transaction, world, None, None))
+    _keep_outcomes(transaction, world, evaluate(transaction, world, Step(None, None)))
     world.outcomes_stale = False
 
 
@@ -133,8 +134,8 @@ def _replay_deferred(editor: Editor, world: WorldRecord) -> None:
     from_us, until_us, _ = world.replay_us
     replay = Replay(editor.database, world, (from_us, until_us), None if world.replay_everything else ())
     with progress_bar("Running the rules over history", total=len(replay.steps), unit="frames") as progress:
-        for _ in replay.run(editor.database, world.latest_us - _LIVE_EDGE_US):
-            progress.update()
+        for done in replay.run(editor.database, world.latest_us - _LIVE_EDGE_US, lanes=_LANES):
+            progress.update(done)
     editor.change(world.name, partial(_finish_replay, replay, (world.replay_us, world.rules_serial)))
 
 
@@ -143,7 +144,7 @@ def _finish_replay(
 ) -> None:
     if (world.replay_us, world.rules_serial) == asked_for:
         # The transaction may be run again, and must then start from the same place.
-        rest = deepcopy(replay)
+        rest = replay.copy()
         rest.take_in_news(transaction)
         rest.finish(transaction, world)
         world.replay_us, world.replay_everything = [], False

@@ -1,17 +1,23 @@
 """Works out the incidents of a period again, by evaluating the rules at each time in it."""
 
 from collections.abc import Collection, Iterator
+from copy import copy
+from functools import partial
 
 from graph_service.database.connection import Queries, Transaction
 from graph_service.safety.episodes import Signals, widened
-from graph_service.safety.evaluation import evaluate
+from graph_service.safety.evaluation import Evaluation, Step, violations_at
 from graph_service.safety.ledger import Stored, read_episodes, write_episodes
 from graph_service.scene.changes import MOST_LISTED
 from graph_service.scene.clock import DAWN_US, FOREVER_US
+from graph_service.scene.prefetch import mapped_ahead
 from graph_service.scene.world_record import WorldRecord
 
-Step = tuple[int, list[str] | None]
+Change = tuple[int, list[str] | None]
 """A time, and the still things whose state began then: None for too many to list."""
+
+_WORTH_SCREENING = 4
+_STEPS_PER_PAGE = 200
 
 
 class Replay:
@@ -39,16 +45,23 @@ class Replay:
         self._signals = Signals(earlier, wanted[0], lambda: int(before_us))
         self._done_us: int | None = None
 
-    def run(self, queries: Queries, until_us: int) -> Iterator[None]:
-        """Evaluates the steps up to that time, and yields after each."""
-        for time_us, ids in self.steps:
-            if time_us > until_us:
-                return
-            if self._done_us is None or time_us > self._done_us:
-                found = evaluate(queries, self._world, time_us, self._changed if self._done_us is None else ids)
+    def run(self, queries: Queries, until_us: int, *, lanes: int = 1) -> Iterator[int]:
+        """Evaluates the steps up to that time, a page in each lane, and yields how many were in each page."""
+        done_us = self._done_us
+        steps = [Step(*each) for each in self.steps if (done_us is None or done_us < each[0]) and each[0] <= until_us]
+        if steps and done_us is None:
+            steps[0] = steps[0]._replace(changed=self._changed)
+        pages = [steps[start : start + _STEPS_PER_PAGE] for start in range(0, len(steps), _STEPS_PER_PAGE)]
+        for page in mapped_ahead(partial(self._evaluated, queries), pages, lanes):
+            for time_us, found in page:
                 self._signals.step(time_us, found.violations, found.covers)
                 self._done_us = time_us
-                yield
+            yield len(page)
+
+    def copy(self) -> "Replay":
+        twin = copy(self)
+        twin._signals = self._signals.copy()
+        return twin
 
     def take_in_news(self, transaction: Transaction) -> None:
         """Adds the steps that were written while it ran without the lock."""
@@ -65,15 +78,24 @@ class Replay:
             transaction, world, before, self._signals.spliced((each.episode for each in before), self._period[1])
         )
 
+    def _evaluated(self, queries: Queries, steps: list[Step]) -> list[tuple[int, Evaluation]]:
+        times_us = [step.at_us or 0 for step in steps]
+        if len(steps) >= _WORTH_SCREENING:
+            from graph_service.safety.suspects import suspects_at  # scipy and shapely are slow to import
+
+            suspects = suspects_at(queries, self._world.name, times_us)
+            steps = [step._replace(suspects=each) for step, each in zip(steps, suspects, strict=True)]
+        return list(zip(times_us, violations_at(queries, self._world, steps), strict=True))
+
     def _episodes(self, queries: Queries, world: WorldRecord) -> list[Stored]:
         return read_episodes(queries, world, self._period, self._changed, self._rules)
 
-    def _steps(self, queries: Queries, from_us: int, until_us: int) -> list[Step]:
+    def _steps(self, queries: Queries, from_us: int, until_us: int) -> list[Change]:
         [row] = queries.run("reads/times", world=self._world.name, from_us=from_us, until_us=until_us)
         return [(time_us, ids) for time_us, ids in row["times"]]
 
 
-def _union(changed: Collection[str] | None, steps: list[Step]) -> set[str] | None:
+def _union(changed: Collection[str] | None, steps: list[Change]) -> set[str] | None:
     if changed is None or any(ids is None for _, ids in steps):
         return None
     union = set(changed).union(*(ids or () for _, ids in steps))

@@ -1,10 +1,12 @@
 """What a writer keeps on an `Entity` node besides the belief itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from graph_service.database.connection import Queries
+from graph_service.scene.world_record import WorldRecord
 
 TrackKey = tuple[str, bool]
 """What the source called it, and whether that is a tracker's counter."""
@@ -49,6 +51,27 @@ class Dossier:
         if self.number is None and self.corrected_label is None and self.carrying is None:
             return {}
         return {name: value for name in _KEPT if (value := getattr(self, name)) is not None}
+
+
+Acquaintances = dict[str, tuple[int, Dossier]]
+"""By id, the session that last put a moving thing in a frame, and its dossier as that left it."""
+
+_MOST_ACQUAINTANCES = 50_000
+_MOST_WORLDS = 64
+_acquaintances: dict[str, tuple[int | None, Acquaintances]] = {}
+
+
+@contextmanager
+def acquaintances_in(world: WorldRecord) -> Iterator[Acquaintances]:
+    """Saves a live source from reading back what it wrote a frame ago. Any other write to the world empties it."""
+    version, known = _acquaintances.pop(world.name, (None, {}))
+    if version != world.previous_version or len(known) > _MOST_ACQUAINTANCES:
+        known = {}
+    yield known
+    if len(_acquaintances) >= _MOST_WORLDS:
+        _acquaintances.clear()
+    if not world.changes.rebuilt:
+        _acquaintances[world.name] = world.version, known
 
 
 def read_dossiers(queries: Queries, world: str, ids: Iterable[str], session: int = 0) -> dict[str, Dossier]:

@@ -12,6 +12,7 @@ from graph_service.errors import BadInput
 from graph_service.scene import edges, retention, sessions
 from graph_service.scene.clock import US_PER_S, wall_clock_us
 from graph_service.scene.coverage import Coverage, Look
+from graph_service.scene.dossier import acquaintances_in
 from graph_service.scene.editor import Editor
 from graph_service.scene.looks import mark_missed, record_look
 from graph_service.scene.unit import LengthUnit
@@ -173,13 +174,14 @@ def _commit(
     batch = Batch(
         rows, session, round(feed.source.hold_s * US_PER_S), must_report=feed.source.must_report, whole_look=whole_look
     )
-    written = write_batch(transaction, world, replace(batch, unit=feed.unit))
-    _note_heard(transaction, world, session, rows, feed)
     missed: list[str] = []
-    if period is not None and feed.coverage is not None:
-        look = Look(session, *period, feed.coverage)
-        missed = record_look(transaction, world, look)
-        mark_missed(transaction, world, look, missed)
+    with acquaintances_in(world) as known:
+        written = write_batch(transaction, world, replace(batch, unit=feed.unit, acquaintances=known))
+        _note_heard(transaction, world, session, rows, feed)
+        if period is not None and feed.coverage is not None:
+            look = Look(session, *period, feed.coverage)
+            missed = record_look(transaction, world, look)
+            mark_missed(transaction, world, look, missed)
     return linked(transaction, world, written, missed, whole_was_stale)
 
 

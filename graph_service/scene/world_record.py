@@ -23,6 +23,10 @@ _WORTH_BULK = 12
 @dataclass
 class WorldRecord:
     name: str
+    version: int | None = None
+    """Each transaction that locks the world gives it another."""
+    previous_version: int | None = None
+    """The one that this transaction found."""
     unit: LengthUnit = "m"
     view_deg: float | None = None
     """The direction from which left and right are meant, where its source has only one."""

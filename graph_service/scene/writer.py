@@ -10,7 +10,7 @@ from graph_service.scene.aliases import resolve_aliases
 from graph_service.scene.cargo import cargo_following
 from graph_service.scene.clock import wall_clock_us
 from graph_service.scene.coverage import Coverage
-from graph_service.scene.dossier import Dossier, TrackKey, read_dossiers
+from graph_service.scene.dossier import Acquaintances, Dossier, TrackKey, read_dossiers
 from graph_service.scene.frames import FrameRow
 from graph_service.scene.made_up_ids import reserve_made_up_ids
 from graph_service.scene.nodes import NodeWriter
@@ -44,6 +44,7 @@ class Batch:
     taken: Collection[str] = ()
     """Entities that earlier batches of this same frame were matched to."""
     unit: LengthUnit = "m"
+    acquaintances: Acquaintances | None = None
 
 
 @dataclass
@@ -98,10 +99,11 @@ class _BatchWriter:
         rebuilt = {entity_id: history for entity_id, history in histories.items() if entity_id in changed}
         if self._batch.layout_us is not None:
             give_bodies(transaction, world.name, ((pending.dossier, pending.sighting) for pending in still))
-        self._write_frames(moving, rebuilt)
+        placed = self._write_frames(moving, rebuilt)
         rebuild(transaction, world, list(rebuilt.values()), self._nodes)
         self._nodes.flush()
         self._write_tracks_and_session(min(times_us), max(times_us), len(times_us))
+        self._remember(placed)
         self._written.rearranged = any(pending.dossier.is_new or not pending.sighting.matched for pending in still)
         return self._written
 
@@ -153,6 +155,12 @@ class _BatchWriter:
 
     def _read_dossiers(self, ids: Iterable[str]) -> None:
         unread = [entity_id for entity_id in ids if entity_id not in self._dossiers]
+        if known := self._batch.acquaintances:
+            for entity_id in unread:
+                session, dossier = known.pop(entity_id, (None, None))
+                if dossier and session == self._batch.session:
+                    self._dossiers[entity_id] = dossier
+            unread = [entity_id for entity_id in unread if entity_id not in self._dossiers]
         self._dossiers |= read_dossiers(self._transaction, self._world.name, unread, self._batch.session)
 
     def _pending(self, dossier: Dossier, seen: Observation, kind: Kind, moves: bool, stated_id: str | None) -> _Pending:
@@ -222,7 +230,8 @@ class _BatchWriter:
             dossier.new_tracks = [*(dossier.new_tracks or ()), (number, *track)]
         return Sighting._make((*seen[:3], dossier.tracks[track], *seen[4:]))
 
-    def _write_frames(self, moving: list[_Pending], rebuilt: Collection[str]) -> None:
+    def _write_frames(self, moving: list[_Pending], rebuilt: Collection[str]) -> dict[str, FrameRow]:
+        """Gives the rows that are now their entities' newest."""
         rows, newest, reached_back = [], {}, {}
         for pending in moving:
             dossier, time_us = pending.dossier, pending.sighting.time_us
@@ -245,6 +254,15 @@ class _BatchWriter:
                 self._nodes.set_from_frame(self._dossiers[entity_id], belief_of(row), row.hold_us, velocity)
         if firsts := [item for item in reached_back.items() if item[0] not in newest and item[0] not in rebuilt]:
             self._transaction.run("writes/first_frame_times", world=self._world.name, firsts=firsts)
+        return newest
+
+    def _remember(self, placed: dict[str, FrameRow]) -> None:
+        if (known := self._batch.acquaintances) is not None:
+            for entity_id, row in placed.items():
+                dossier = self._dossiers[entity_id]
+                dossier.is_new, dossier.new_tracks = False, None
+                dossier.label = dossier.corrected_label or row.sighting.label
+                known[entity_id] = self._batch.session, dossier
 
     def _write_tracks_and_session(self, first_us: int, last_us: int, count: int) -> None:
         tracks = [[each.id, each.new_tracks] for each in self._dossiers.values() if each.new_tracks and not each.is_new]

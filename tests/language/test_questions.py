@@ -98,7 +98,7 @@ def test_someone_who_has_left_is_remembered_but_not_counted(world):
 
 def test_a_partly_loaded_world_says_so_and_is_not_confident(world):
     world.observe([box("a", 0)])
-    mark = "MATCH (w:World {name: $world}) SET w.unfinished_loads = [1], w.writes = w.writes + 1"
+    mark = "MATCH (w:World {name: $world}) SET w.unfinished_loads = [1], w.version = 0"
     world.database.run_own_cypher(mark, {"world": world.name}, may_write=True)
     answer = world.ask("How many crates are there?")
     assert (answer.answer, answer.confidence < 0.5) == (1, True)

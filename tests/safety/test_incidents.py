@@ -275,6 +275,24 @@ def test_kept_outcomes_equal_a_fresh_evaluation_and_incidents_ignore_the_order_o
     assert outcomes(live.check()) == outcomes(shuffled.check()) == outcomes(ruled_later.check())
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_a_replay_that_screens_by_nearness_misses_nothing(new_world, seed):
+    chance, rules = random.Random(seed), [*MIXED_RULES[:3], rule("person", {"keep": "1 m", "from": "person"}, "apart")]
+    live, replayed = new_world(), new_world()
+    live.add_rules(rules)
+    frames = [rows for rows, _ in random_frames(chance) if rows]
+    # Thinly spread, so that most things are screened out, with a pallet whose centre is far from its end.
+    frames = [[row | {"x": 2 * row["x"]} for row in rows] for rows in frames]
+    frames[0] += at(0, box("long", "pallet", 40, 2, size=(50, 1, 1)))
+    for world in (live, replayed):
+        for index, rows in enumerate(frames):
+            world.observe(rows, source={"name": f"camera {index % 2}", "hold": "2 s"})
+        world.relabel("person2", "forklift")
+    replayed.add_rules(rules)
+    assert len(live.incidents()) >= 5
+    assert spans(replayed.incidents()) == spans(live.incidents())
+
+
 @pytest.mark.parametrize("rule_first", [True, False])
 def test_real_pedestrians_come_too_close_in_exactly_the_pairs_that_brute_force_finds(world, shared_data, rule_first):
     path, by_time = shared_data / "tracks" / "eth.csv", defaultdict(list)
