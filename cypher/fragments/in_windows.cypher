@@ -8,7 +8,7 @@ CALL (world, a, reach, labels) {
   RETURN other
   UNION ALL
   UNWIND labels AS wanted_label
-  WITH wanted_label, coalesce(head([pair IN world.reach_by_label WHERE pair[0] = wanted_label])[1], world.grid_reach) AS grid_reach
+  WITH wanted_label, coalesce(head([pair IN world['reach_by_label'] WHERE pair[0] = wanted_label])[1], world.grid_reach) AS grid_reach
   // include windows
   MATCH (other:Entity {world: $world, label: wanted_label})
   USING INDEX other:Entity(world, label, cell)

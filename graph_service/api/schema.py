@@ -16,6 +16,7 @@ from strawberry.types.graphql import OperationType
 from graph_service.api import jobs, models, perceiving, runs
 from graph_service.api.mutations import Mutation
 from graph_service.api.observing import observed_operation
+from graph_service.api.plain_lists import PlainListExecutor
 from graph_service.api.queries import Query
 from graph_service.api.query_limits import QueryLimits, parse_within_limits
 from graph_service.api.roots import guarded
@@ -62,6 +63,10 @@ schema = _Schema(
     guarded(merge_types("Query", (Query, jobs.Query, runs.Query, models.Query))),
     guarded(merge_types("Mutation", (Mutation, jobs.Mutation, perceiving.Mutation)), writes=True),
     guarded(merge_types("Subscription", (Subscription, jobs.Subscription))),
+    guarded(merge_types("Query", (Query, runs.Query))),
+    guarded(merge_types("Mutation", (Mutation, perceiving.Mutation)), writes=True),
+    guarded(Subscription),
+    execution_context_class=PlainListExecutor,
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
     extensions=[
         QueryLimits,
