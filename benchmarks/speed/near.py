@@ -17,7 +17,6 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.doors import GraphQL
 from benchmarks.speed.timing import warm_in_turn
 from benchmarks.speed.verdicts import beside, duration, insist_equal, verdict
-from graph_service.cli.server import serve
 
 _RADIUS_M = 1.0
 _CLIENTS = 32
@@ -55,31 +54,24 @@ def over_bolt(bench: Bench) -> None:
 
 
 def through_graphql(bench: Bench) -> None:
-    """Each side runs as one process, and as one for each core if it can. Its better figure counts."""
+    """The peer runs as one process, and as one for each core. Its better figure counts."""
     name, cores = bench.site.name, os.cpu_count() or 1
     start_theirs = partial(neo4j_graphql.serving, bench.database.settings.cache, bench.neo4j_login)
-
-    def start_ours(processes: int) -> AbstractContextManager[tuple[str, int]]:
-        return serving(bench.database, *(["--processes", str(processes)] if processes > 1 else []))
 
     ids = [bench.some_box() for _ in range(_COMPARED_BOXES)]
     with start_theirs(1) as (url, pid):
         peer = GraphQL(f"{url}graphql", pid)
         ours = _gaps(lambda id: _found(bench.graphql(_OURS, w=name, id=id)["world"]["near"]), ids)
         insist_equal("neighbours", ours, _gaps(lambda id: _found(peer(_THEIRS, w=name, id=id)["near"]), ids))
-    our_most = cores if any(option.name == "processes" for option in serve.params) else 1
-    sides = (("ours", start_ours, _OURS, our_most), ("@neo4j/graphql", start_theirs, _THEIRS, cores))
-    best = dict.fromkeys((side for side, *_ in sides), 0.0)
-    for processes in sorted({1, cores}):
-        for side, start, query, most in sides:
-            if processes <= most:
-                with start(processes) as (url, pid):
-                    GraphQL(f"{url}graphql", pid)(query, w=name, id=ids[0])
-                    _requests_per_s(bench, url, query, bench.options.seconds / 2)
-                    rate = _requests_per_s(bench, url, query, bench.options.seconds)
-                show(f"  {side}, with processes: {processes}", f"{rate:,.0f} a second")
-                best[side] = max(best[side], rate)
-    our_rate, their_rate = best.values()
+
+    def rate(server: AbstractContextManager[tuple[str, int]], query: str) -> float:
+        with server as (url, pid):
+            GraphQL(f"{url}graphql", pid)(query, w=name, id=ids[0])
+            _requests_per_s(bench, url, query, bench.options.seconds / 2)
+            return _requests_per_s(bench, url, query, bench.options.seconds)
+
+    their_rate = max(rate(start_theirs(processes), _THEIRS) for processes in sorted({1, cores}))
+    our_rate = rate(serving(bench.database), _OURS)
     figures = f"{our_rate:,.0f} a second; @neo4j/graphql {their_rate:,.0f}; {our_rate / their_rate:.2f} times as many"
     show(f"near through GraphQL, {_CLIENTS} clients", f"{figures}; {verdict('2 times', our_rate >= 2 * their_rate)}")
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from graphql import (
+    ASTValidationRule,
     DocumentNode,
     FieldNode,
     FragmentDefinitionNode,
@@ -21,6 +22,7 @@ from graphql import (
     parse,
 )
 from strawberry.extensions import SchemaExtension
+from strawberry.schema.schema import validate_document
 
 MAX_TOKENS = 100_000
 MAX_DEPTH = 20
@@ -45,6 +47,20 @@ class QueryLimits(SchemaExtension):
         if context.query:
             context.graphql_document = parse_within_limits(context.schema._schema, context.query)
         yield
+
+    def on_validate(self) -> Iterator[None]:
+        """Remembered by the text, as hashing the parsed document takes a tenth of a whole request."""
+        context = self.execution_context
+        if context.query and len(context.query) <= _LONGEST_KEPT:
+            context.pre_execution_errors = _validate_once(
+                context.schema._schema, context.query, context.validation_rules
+            )
+        yield
+
+
+@lru_cache(maxsize=256)
+def _validate_once(schema: GraphQLSchema, text: str, rules: tuple[type[ASTValidationRule], ...]) -> list[GraphQLError]:
+    return validate_document(schema, _parse_once(schema, text), rules)
 
 
 def parse_within_limits(schema: GraphQLSchema, text: str) -> DocumentNode:

@@ -6,7 +6,6 @@ from typing import Any
 
 import strawberry
 from graphql import GraphQLError, get_operation_ast
-from strawberry.extensions import ValidationCache
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext, ExecutionResult
@@ -63,13 +62,7 @@ schema = _Schema(
     guarded(merge_types("Query", (Query, jobs.Query, runs.Query, models.Query))),
     guarded(merge_types("Mutation", (Mutation, jobs.Mutation, perceiving.Mutation)), writes=True),
     guarded(merge_types("Subscription", (Subscription, jobs.Subscription))),
-    guarded(merge_types("Query", (Query, runs.Query))),
-    guarded(merge_types("Mutation", (Mutation, perceiving.Mutation)), writes=True),
-    guarded(Subscription),
     execution_context_class=PlainListExecutor,
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
-    extensions=[
-        QueryLimits,
-        lambda: ValidationCache(256),
-    ],
+    extensions=[QueryLimits],
 )
