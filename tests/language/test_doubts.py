@@ -20,6 +20,14 @@ def test_an_undecided_check_is_not_a_day_without_violations(world):
     assert world.ask("Were there any violations before 22:13:23?").confidence < 0.8
 
 
+def test_what_is_far_ahead_is_not_confidently_not_in_front(world):
+    barrels = [box(f"barrel-{n}", x, t=0, label="barrel") for n, x in enumerate((2, 18, -18), 1)]
+    world.observe([box("forklift-3", 0, t=0, label="forklift", facing_deg=0), *barrels])
+    close, ahead, behind = (world.ask(f"Is barrel-{n} in front of forklift-3?") for n in (1, 2, 3))
+    assert (close.answer, close.confidence, behind.answer, behind.confidence) == (True, 1, False, 1)
+    assert ahead.confidence < 0.6
+
+
 def test_a_point_may_be_nearer_at_its_usual_size(world):
     world.observe([box("exit-1", 0, t=0, label="exit", size=(0.1, 1, 2)), point("f1", 1.3, t=0, label="forklift")])
     for question in ("Is any forklift within 1 m of exit 1?", "Is exit 1 blocked?"):

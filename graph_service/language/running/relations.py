@@ -30,12 +30,20 @@ _FIXTURES = ("door", "exit", "doorframe", "window", "sign", "sprinkler", "fire e
 def related(inquiry: Inquiry, relation: Relation, things: Sequence[Thing], anchor: Thing) -> list[float | None]:
     """The pairs must have been measured."""
     if relation in SIDES:
-        return list(_to_a_side(inquiry, relation, things, anchor))
+        return [that_way * close for that_way, close in _to_a_side(inquiry, relation, things, anchor)]
     if relation == "visible_from":
         return list(_visible(inquiry, things, anchor))
     if relation == "same_wall":
         return list(_on_the_same_wall(inquiry, things, anchor))
     return [0.0 if thing is anchor else _pairwise(inquiry, relation, thing, anchor) for thing in things]
+
+
+def doubt_far_off(inquiry: Inquiry, side: str, things: Sequence[Thing], anchor: Thing) -> None:
+    """Some would say that a thing is in front of another however far ahead it is."""
+    for thing, (that_way, close) in zip(things, _to_a_side(inquiry, side, things, anchor), strict=True):
+        if that_way > 0.5 >= that_way * close and close < 0.9:
+            inquiry.note(f"{thing.id} lies that way from {anchor.id}, but was taken to be too far off to count.", 0.55)
+            return
 
 
 def between(things: Sequence[Thing], ones: Sequence[Thing], others: Sequence[Thing] | None) -> list[float]:
@@ -191,17 +199,20 @@ def _pairwise(inquiry: Inquiry, relation: Relation, thing: Thing, anchor: Thing)
             return graded.in_lane(thing, anchor, across) * (1 - graded.fading(contact.gap, 0.5))
 
 
-def _to_a_side(inquiry: Inquiry, side: str, things: Sequence[Thing], anchor: Thing) -> list[float]:
+def _to_a_side(inquiry: Inquiry, side: str, things: Sequence[Thing], anchor: Thing) -> list[tuple[float, float]]:
+    """How squarely each lies that way, and how far it is close enough to be said to."""
     if anchor.id == SPEAKER and anchor.front:
         gaze, is_a_viewers = (backwards(anchor.front) if side in ("front", "behind") else anchor.front), True
     else:
         gaze, is_a_viewers = gaze_at(inquiry, side, anchor)
     direction = direction_of(side, gaze)
     if is_a_viewers:
-        return [0.0 if thing is anchor else graded.towards(thing, anchor, direction) for thing in things]
+        return [(0.0 if thing is anchor else graded.towards(thing, anchor, direction), 1.0) for thing in things]
     return [
-        graded.in_lane(thing, anchor, direction)
-        * graded.fading(inquiry.surroundings.contact(thing, anchor).gap, graded.NEAR_M)
+        (
+            graded.in_lane(thing, anchor, direction),
+            graded.fading(inquiry.surroundings.contact(thing, anchor).gap, graded.NEAR_M),
+        )
         for thing in things
     ]
 

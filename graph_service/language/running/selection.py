@@ -285,6 +285,10 @@ def _related(inquiry: Inquiry, condition: p.Related, things: list[Thing]) -> Deg
             share = overhang(thing, anchors[place]) if relation == "on" and any(thing.entity.size) else 0.0
             overhanging = f", and {share:.0%} of it overhangs" * (share >= 0.005)
             inquiry.measurements.append(f"{thing.id} is {gap:.2f} m from {anchors[place].id}{overhanging}")
+    if relation in relations.SIDES:
+        left_out = [thing for thing, degree in zip(things, result, strict=True) if (degree or 0.0) <= 0.5]
+        for anchor in anchors:
+            relations.doubt_far_off(inquiry, relation, left_out, anchor)
     return result
 
 
