@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Annotated
 
-from pydantic import BaseModel, FiniteFloat, PositiveInt
+from pydantic import BaseModel, Field, FiniteFloat
 
 from perception.errors import UnreadableInput
 from perception.formats.frame_numbers import frame_numbers
@@ -13,6 +14,8 @@ from perception.formats.pixel_boxes import Boxed, camera_of, clock_of, lifted_ro
 from perception.formats.reading import Reading, Row
 from perception.json_file import read_json
 from perception.wording import quoted
+
+_Pixels = Annotated[int, Field(gt=0, le=1_000_000)]
 
 
 class _Annotation(BaseModel):
@@ -27,8 +30,8 @@ class _Annotation(BaseModel):
 class _Image(BaseModel):
     id: int | str
     file_name: str | None = None
-    width: PositiveInt | None = None
-    height: PositiveInt | None = None
+    width: _Pixels | None = None
+    height: _Pixels | None = None
 
 
 class _Category(BaseModel):

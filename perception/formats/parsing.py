@@ -35,8 +35,10 @@ def numbers_of(words: Sequence[str], place: str) -> list[float]:
 
 
 def whole(number: float, what: str, place: str, least: int = 0) -> int:
-    if not number.is_integer() or number < least:
-        raise UnreadableInput(f"{place}: its {what} is {number:g}. It must be a whole number, {least} or more.")
+    if not number.is_integer() or not least <= number < 2**64:
+        raise UnreadableInput(
+            f"{place}: its {what} is {number:g}. It must be a whole number, {least} or more, that fits 64 bits."
+        )
     return int(number)
 
 
