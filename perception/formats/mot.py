@@ -30,7 +30,7 @@ def read(reading: Reading) -> Iterator[Row]:
     has_own_names = reading.options.get("names") is not None
     name_of = Names(reading, {} if has_own_names else _CLASSES)
     lines = list(numbered_lines(path))
-    first_frame = min(1, int(min((values[0] for _, values in lines), default=1)))
+    first_frame = 0 if any(values[0] == 0 for _, values in lines) else 1
     # Ground truth has a flag where results have a score. Some trackers write 9 values too, with -1 for the last.
     is_truth = all(
         len(values) == _GROUND_TRUTH_VALUES and values[6] in (0, 1) and values[8] >= 0 for _, values in lines
