@@ -146,7 +146,7 @@ class Store:
             with self.connection.transaction() as transaction:
                 transaction.execute(jobs.delete().where(jobs.c.id == id))
 
-    def _rows(self, query: sa.Executable) -> Sequence[sa.Row[Any]]:
+    def _rows(self, query: sa.Executable) -> Sequence[Any]:
         with self.connection.transaction() as transaction:
             return transaction.execute(query).all()
 
@@ -163,7 +163,7 @@ def _within(scope: Scope | None) -> sa.ColumnElement[bool]:
 
 
 def _job(row: sa.Row[Any]) -> Job:
-    times = {name: datetime.fromtimestamp(getattr(row, name), UTC) for name in ("submitted", "changed")}
+    times: dict[str, Any] = {name: datetime.fromtimestamp(getattr(row, name), UTC) for name in ("submitted", "changed")}
     return Job(**row._asdict() | times)
 
 

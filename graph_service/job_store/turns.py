@@ -47,7 +47,7 @@ class Turns:
 
     def is_wanted(self, id: str, turn: int) -> bool:
         with self._connection.transaction() as transaction:
-            return transaction.scalar(sa.select(jobs.c.state).where(*_of(id, turn))) == "running"
+            return bool(transaction.scalar(sa.select(jobs.c.state).where(*_of(id, turn))) == "running")
 
     def tell(self, id: str, turn: int, texts: Sequence[str]) -> None:
         counting = jobs.update().where(*_of(id, turn)).values(lines=jobs.c.lines + len(texts), progress=texts[-1])

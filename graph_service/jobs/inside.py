@@ -45,7 +45,7 @@ def run_attempt(orders: Path, prepare: Callable[[], object]) -> None:
     progress.send_to(lambda line: cancelled.is_set() or report(line=redacted(line)[:_LONGEST_LINE]))
     hide_those_in_the_environment()
     prepare()
-    if job["is_counted"]:
+    if job.get("is_counted"):
         telemetry.metrics.start()
     outcome = _outcome(job, cancelled)
     if not cancelled.is_set():
