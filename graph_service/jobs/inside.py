@@ -42,7 +42,7 @@ def run_attempt(orders: Path, prepare: Callable[[], object]) -> None:
 
     job, cancelled = json.loads(orders.read_bytes()), threading.Event()
     threading.Thread(target=_obey, args=(cancelled,), daemon=True).start()
-    progress.send_to(lambda line: cancelled.is_set() or report(line=redacted(line)[:_LONGEST_LINE]))
+    progress.send_to(lambda line: None if cancelled.is_set() else report(line=redacted(line)[:_LONGEST_LINE]))
     hide_those_in_the_environment()
     prepare()
     if job.get("is_counted"):

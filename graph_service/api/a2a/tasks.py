@@ -66,7 +66,7 @@ class Tasks:
                 is_a_competition = classify(request.text, [path.name for path in paths]) == "ml"
                 return (self._compete if is_a_competition else self._ask)(request, paths, conversation)
         except GroundgraphError as error:
-            refusal = {"reason": str(error), "is_bad_input": isinstance(error, BadInput)}
+            refusal: dict[str, Any] = {"reason": str(error), "is_bad_input": isinstance(error, BadInput)}
             return self.jobs.submit(
                 "ask", None, "", {}, state="failed", context=context, conversation=conversation, **refusal
             )
