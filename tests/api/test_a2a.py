@@ -84,7 +84,7 @@ def test_a_task_outlasts_its_process_and_is_seen_only_by_callers_for_its_world(s
 
     async def call(caller, method, request):
         """Each call goes to a new application, and there is no worker."""
-        app = Starlette(routes=routes(database))
+        app = Starlette(routes=routes(database, needs_token=False))
         transport = httpx.ASGITransport(lambda scope, *rest: app(scope | {CALLER: caller}, *rest))
         config = ClientConfig(httpx_client=httpx.AsyncClient(transport=transport), streaming=False, polling=True)
         reply = getattr(await create_client("http://localhost", config), method)(request)
