@@ -213,11 +213,11 @@ class Database:
             raise Unavailable(f"{where} failed: {str(error).splitlines()[0]}") from error
 
 
-def call(queries: Queries, procedure: str, /, **arguments: Any) -> list[Row]:
-    """Calls `ground.PROCEDURE` by sending its text, so the server needs no plugin."""
+def call(queries: Queries, procedure: str, /, **arguments: Any) -> list[list[Any]]:
+    """Calls `ground.PROCEDURE` by sending its text, so the server needs no plugin. A row has its columns in order."""
     declared = library.procedures()[procedure]
     arguments = {parameter.name: None for parameter in declared.parameters} | arguments
-    rows = queries.run(declared.query_name, **arguments)
+    rows: list[list[Any]] = queries.run(declared.query_name, **arguments)[0][0]
     if not rows:
         raise_if_misnamed(queries, **arguments)
     return rows
@@ -231,7 +231,7 @@ def raise_if_misnamed(queries: Queries, /, **arguments: Any) -> None:
 
 
 def _text(name: str, parameters: dict[str, Any]) -> str:
-    needs = parameters.get("needs")
-    return library.query_text(
-        name, past=parameters.get("at") is not None, needs=None if needs is None else frozenset(needs)
-    )
+    needs, past = parameters.get("needs"), parameters.get("at") is not None
+    if name.startswith("procedures/"):
+        return library.text_for_one_row(name, past=past)
+    return library.query_text(name, past=past, needs=None if needs is None else frozenset(needs))

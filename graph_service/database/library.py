@@ -53,8 +53,16 @@ def constants() -> dict[str, Any]:
 @cache
 def query_text(name: str, *, past: bool = False, needs: frozenset[str] | None = None) -> LiteralString:
     """The query in `cypher/NAME.cypher`, whole and on one line, since it crosses the wire with every call."""
-    source = _with_fragments(CYPHER / f"{name}.cypher", past, needs)
-    return "CYPHER 5 " + " ".join(_STRING_COMMENT_OR_NAME.sub(_expanded, source).split())
+    return _on_one_line(_with_fragments(CYPHER / f"{name}.cypher", past, needs))
+
+
+@cache
+def text_for_one_row(name: str, *, past: bool) -> LiteralString:
+    """A procedure's text, giving all its rows in one list, since each row costs the driver more than finding it did."""
+    path = CYPHER / f"{name}.cypher"
+    body, _, returned = _with_fragments(path, past, None).rpartition("\nRETURN ")
+    columns = ", ".join(column.name for column in procedures()[path.stem].columns)
+    return _on_one_line(f"{body}\nWITH {returned}\nRETURN collect([{columns}])")
 
 
 @cache
@@ -76,6 +84,10 @@ def graph_names() -> dict[str, list[str]]:
         kind: sorted({match[match.lastindex or 0] for match in re.finditer(pattern, text)})
         for kind, pattern in patterns.items()
     }
+
+
+def _on_one_line(source: str) -> LiteralString:
+    return "CYPHER 5 " + " ".join(_STRING_COMMENT_OR_NAME.sub(_expanded, source).split())
 
 
 def _code_only(token: re.Match[str]) -> str:

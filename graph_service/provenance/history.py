@@ -52,15 +52,15 @@ def model_calls(database: Database, run: str) -> list[ModelCall]:
 
 
 def lineage(database: Database, submission: str) -> list[LineageStep]:
-    return [LineageStep(**row) for row in call(database, "lineage", submission=submission)]
+    return [LineageStep(*row) for row in call(database, "lineage", submission=submission)]
 
 
 def leaky_runs(database: Database, kind: str | None) -> list[LeakyRun]:
-    return [LeakyRun(**row) for row in call(database, "leaks", kind=kind)]
+    return [LeakyRun(*row) for row in call(database, "leaks", kind=kind)]
 
 
 def fixes(database: Database, error: str, *, exact: bool = False) -> list[Fix]:
-    return [Fix(**row) for row in call(database, "fixes", error=error, exact=exact)]
+    return [Fix(*row) for row in call(database, "fixes", error=error, exact=exact)]
 
 
 def delete_run(database: Database, run: str) -> None:

@@ -53,8 +53,8 @@ class Scene:
         return list(map(Neighbour._make, rows))
 
     def distance(self, a: str, b: str) -> float:
-        [row] = call(self.queries, "distance", world=self.world, at=self.at, a=a, b=b)
-        return float(row["distance"])
+        [(distance,)] = call(self.queries, "distance", world=self.world, at=self.at, a=a, b=b)
+        return float(distance)
 
     def counts(self, label: str | None = None) -> dict[str, int]:
         """By stored label."""
