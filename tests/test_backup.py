@@ -112,7 +112,7 @@ def test_every_kind_of_node_and_edge_is_covered():
     types = {kind for kinds_named in re.findall(r"\[\w*:([A-Z_|]+)", text) for kind in kinds_named.split("|")}
     of_runs = {"Run", "Dataset", "LeakFinding", "Library", "Attempt", "Script", "Patch", "Error", "Score", "ModelCall"}
     of_models = {"ModelFigure", "ModelLimit", "ModelEvent", "Canary"}
-    assert labels - {"Store", "DeletedWorld", "Submission", *of_models, *of_runs} == kinds.NODES
+    assert labels - {"Store", "Token", "DeletedWorld", "Submission", *of_models, *of_runs} == kinds.NODES
     assert {kind for kind in types if not kind.startswith("WAS_")} == kinds.EDGES
 
 
