@@ -1,9 +1,9 @@
 """The web application, and serving it."""
 
+import json
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from json import JSONDecodeError
 from typing import Any
 
 import orjson
@@ -30,6 +30,12 @@ from graph_service.errors import Unavailable
 from graph_service.progress import announce
 from graph_service.tokens import Tokens
 
+KEEP_ALIVE_S = 75
+"""Longer than clients and proxies keep an idle connection, so that none sends a request as it is being closed."""
+
+# In a frame, another site could fill in a mutation and lure a click on it.
+_NOT_IN_A_FRAME = {"content-security-policy": "frame-ancestors 'none'"}
+
 
 class _GraphQL(GraphQL[Any, None]):
     def __init__(self, database: Database) -> None:
@@ -38,7 +44,7 @@ class _GraphQL(GraphQL[Any, None]):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """With no caller, all that can be had is the page in which a token is typed."""
-        answer = super().__call__ if CALLER in scope else HTMLResponse(self.graphql_ide_html)
+        answer = super().__call__ if CALLER in scope else HTMLResponse(self.graphql_ide_html, headers=_NOT_IN_A_FRAME)
         await answer(scope, receive, send)
 
     async def get_context(self, request: Any, response: object) -> Any:
@@ -54,11 +60,14 @@ class _GraphQL(GraphQL[Any, None]):
     def decode_json(self, data: str | bytes) -> object:
         try:
             return super().decode_json(data)
-        except RecursionError:
-            raise JSONDecodeError("It is nested too deeply", "", 0) from None
+        except (RecursionError, ValueError) as error:  # nested too deeply, or a number of thousands of digits
+            raise json.JSONDecodeError(str(error), "", 0) from None
 
     def encode_json(self, data: object) -> str:
-        return orjson.dumps(data).decode()
+        try:
+            return orjson.dumps(data).decode()
+        except orjson.JSONEncodeError:  # an error that quotes a caller's half of a surrogate pair
+            return json.dumps(data)
 
 
 def create_app(database: Database, *, policy: Policy = USUAL_POLICY, allow_writes: bool = False) -> Starlette:
@@ -101,5 +110,7 @@ def serve(
             announce("There are no tokens yet. Make one with `groundgraph tokens create NAME --write`.")
         app = create_app(database, policy=policy, allow_writes=allow_writes)
         on_listening(f"http://{f'[{host}]' if ':' in host else host}:{port}")
-        config = uvicorn.Config(app, ws_max_size=MAX_MESSAGE_BYTES, log_level="warning", log_config=None)
+        config = uvicorn.Config(
+            app, ws_max_size=MAX_MESSAGE_BYTES, timeout_keep_alive=KEEP_ALIVE_S, log_level="warning", log_config=None
+        )
         uvicorn.Server(config).run([listener])

@@ -69,12 +69,13 @@ class Guard:
         headers, address = Headers(scope=scope), (scope.get("client") or [""])[0]
         limit = MAX_UPLOAD_BYTES if scope["path"] == A2A_PATH or sites.is_form(headers) else MAX_BODY_BYTES
         try:
-            self._check_site(scope["path"], headers)
+            is_open = scope["type"] == "http" and _is_open_to_all(scope)
+            self._check_site(scope["path"], headers, may_be_linked=is_open)
             if scope["type"] == "websocket":
                 if scope["path"] != "/graphql":
                     raise Refusal(404, "The only WebSocket is at /graphql.")
                 return await GuardedSocket(self._admission, scope, receive, send).serve(self._app, address)
-            if not _is_open_to_all(scope):
+            if not is_open:
                 admitted = await self._admission.admit(headers.get("authorization", ""), address)
                 self._admission.count(admitted)
                 _check_route(scope, admitted.caller)
@@ -87,7 +88,7 @@ class Guard:
             return await response(scope, receive, send)
         return await self._app(scope, _within(limit, receive), send)
 
-    def _check_site(self, path: str, headers: Headers) -> None:
+    def _check_site(self, path: str, headers: Headers, *, may_be_linked: bool) -> None:
         if not self._needs_token:
             if not sites.is_own_host(headers.get("host", ""), ()) or sites.is_through_a_proxy(headers):
                 remedy = "Behind a proxy, serve with --allowed-host NAME, so that it asks for tokens."
@@ -95,7 +96,7 @@ class Guard:
         # A supervisor's probe comes by whatever address the process has.
         elif self._hosts and path not in PROBE_PATHS and not sites.is_own_host(headers.get("host", ""), self._hosts):
             raise Refusal(403, "This service does not answer to that name. Add it with --allowed-host.")
-        if sites.is_from_another_site(headers, self._hosts):
+        if sites.is_from_another_site(headers, self._hosts, may_be_linked=may_be_linked):
             raise Refusal(403, "Pages of other sites may not call this service.")
 
     def _while_admitted(self, admitted: Pass, send: Send) -> Send:

@@ -35,7 +35,7 @@ LIST_FACTOR = 10
 
 _SLOW = {"ask", "cypher", "load", "perceive", "proposeRules", "jobFile"}
 _SLOW |= {"submitLoad", "submitPerceive", "submitQuestion", "submitCompetition"}
-_WITH_A_READ_EACH = {"Query", "Mutation", "Subscription", "World"}
+_WITH_A_READ_EACH = {"Query", "Mutation", "Subscription", "World", "View", "Models"}
 _LONGEST_KEPT = 20_000
 
 

@@ -28,6 +28,9 @@ from graph_service.errors import GroundgraphError
 class _Schema(strawberry.Schema):
     @observed_operation
     async def execute(self, *arguments: Any, **options: Any) -> ExecutionResult:
+        # Run as a query, a subscription would fail as if by a fault of ours.
+        allowed = options.get("allowed_operation_types") or OperationType
+        options["allowed_operation_types"] = {*allowed} - {OperationType.SUBSCRIPTION}
         # Resolvers block, so a whole operation goes to one worker: a single hop, however many fields it has.
         return await in_worker(self.execute_sync, *arguments, **options)
 

@@ -34,13 +34,13 @@ def is_form(headers: Headers) -> bool:
     return headers.get("content-type", "").partition(";")[0].strip().lower() == "multipart/form-data"
 
 
-def is_from_another_site(headers: Headers, allowed: Sequence[str]) -> bool:
+def is_from_another_site(headers: Headers, allowed: Sequence[str], *, may_be_linked: bool) -> bool:
     """A proxy may replace Host, so pages at the allowed hosts are our own too."""
     own = (headers.get("host", "").lower(), *allowed)
     if (origin := headers.get("origin")) is not None:
         return _site_of(origin) not in own
-    # Any page may post a form without asking first, so every other sign that a browser gives counts too.
-    return is_form(headers) and (
+    # A link, an image or a script sends no Origin, and its address can hold a query that spends on models.
+    return not may_be_linked and (
         ("referer" in headers and _site_of(headers["referer"]) not in own)
         or headers.get("sec-fetch-site") in ("cross-site", "same-site")
     )

@@ -10,7 +10,7 @@ import httpx
 import pytest
 import uvicorn
 
-from graph_service.api.app import create_app
+from graph_service.api.app import KEEP_ALIVE_S, create_app
 from graph_service.api.guard import Policy
 from graph_service.tokens import Tokens
 
@@ -35,7 +35,8 @@ def serving(database, **policy):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         app = create_app(database, policy=Policy(**policy), allow_writes=True)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+        config = uvicorn.Config(app, log_config=None, timeout_keep_alive=KEEP_ALIVE_S, timeout_graceful_shutdown=1)
+        server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

@@ -28,6 +28,7 @@ DOUBLING = " ".join(f"fragment f{n} on World {{ ...f{n + 1} ...f{n + 1} }}" for 
     [
         (f"{{ world {{ {aliased('count', 500)} }} }}", "costs 50,100"),
         ("{ world { " + aliased('ask(question: "?") { tier }', 50) + " } }", "costs 50,150"),
+        (f"{{ world {{ view {{ {aliased('marks { rules }', 500)} }} }} }}", "costs 50,700"),
         (f"{{ world {{ ...f0 }} }} {DOUBLING} fragment f60 on World {{ name }}", "more than 2,000 fields"),
         (f"{{ caller {{ {'mayWrite ' * 2000} }} }}", "more than 2,000 fields"),
         ('{ __type(name: "World") { ' + "ofType { " * 19 + "name" + " }" * 21, "21 fields deep"),
@@ -46,9 +47,17 @@ def test_what_tools_ask_of_the_schema_is_within_the_limits(graphql):
     assert "errors" not in graphql(get_introspection_query())
 
 
-def test_json_that_is_nested_without_end_is_the_callers_fault(service):
-    reply = service.post("/graphql", content="[" * 100_000, headers={"content-type": "application/json"})
-    assert reply.status_code == 400
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("[" * 100_000, 400),
+        ("1" * 5000, 400),
+        (r'{"query": "query ($n: String!) { world(name: $n) { count } }", "variables": {"n": "\ud800"}}', 200),
+    ],
+    ids=["nested without end", "thousands of digits", "half a character"],
+)
+def test_odd_json_is_the_callers_fault(service, body, status):
+    assert service.post("/graphql", content=body, headers={"content-type": "application/json"}).status_code == status
 
 
 def test_a_socket_closes_on_a_message_past_the_limit(service):

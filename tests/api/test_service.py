@@ -28,6 +28,19 @@ def test_only_its_own_pages_may_call_it(service, headers, status):
     assert service.post("/graphql", json=QUERY, headers=headers).status_code == status
 
 
+@pytest.mark.parametrize("headers", [{"sec-fetch-site": "cross-site"}, {"referer": "http://other.example/"}])
+def test_another_site_may_link_to_the_pages_but_not_run_a_query_or_frame_them(service, headers):
+    assert service.get("/graphql", params=QUERY).status_code == 200
+    assert service.get("/graphql", params=QUERY, headers=headers).status_code == 403
+    for page in ("/", "/graphql"):
+        assert "frame-ancestors 'none'" in service.get(page, headers=headers).headers["content-security-policy"]
+
+
+def test_a_subscription_in_a_plain_post_is_the_callers_fault(service):
+    reply = service.post("/graphql", json={"query": "subscription { events { number } }"})
+    assert (reply.status_code, "subscriptions are not allowed" in reply.text) == (400, True)
+
+
 def test_a_link_cannot_run_a_mutation(service, world):
     reply = service.get("/graphql", params={"query": f'mutation {{ deleteWorld(world: "{world.name}") }}'})
     assert reply.status_code == 400

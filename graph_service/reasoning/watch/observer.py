@@ -10,6 +10,9 @@ from graph_service.reasoning.watch import canaries, figures
 from graph_service.reasoning.watch.measures import Measure, Sample, is_a_deviation
 from graph_service.telemetry import metrics
 
+_LARGEST = 1e12
+"""A model may state any number, and one that is not finite would spoil the stored total for good."""
+
 
 class Observer:
     def __init__(self, database: Database | None) -> None:
@@ -20,7 +23,7 @@ class Observer:
         self._holds = 0
 
     def note(self, model: str, measure: Measure, value: float) -> None:
-        self._samples.append(Sample(model, measure, float(value)))
+        self._samples.append(Sample(model, measure, float(value) if value <= _LARGEST else _LARGEST))
         self._write()
 
     def score(self, canary: canaries.Canary, result: canaries.Result) -> None:

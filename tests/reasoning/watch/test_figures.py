@@ -75,6 +75,12 @@ def test_a_stated_click_position_is_compared_with_the_measured_one(yard, cast):
     assert figures(yard, cast.referee)["deviation_px"] == (1, 50)
 
 
+def test_a_number_that_is_not_finite_does_not_spoil_the_mean(yard, cast):
+    for value in ("nan", "inf", "1e308", "1e308"):
+        Observer(yard.database).note(cast.own, "deviation_m", float(value))
+    assert figures(yard, cast.own)["deviation_m"] == (4, 1e12)
+
+
 def test_a_limit_is_announced_once_for_each_crossing_however_many_write(database, cast):
     before = last_event_number(database)
 
