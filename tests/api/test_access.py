@@ -198,7 +198,9 @@ def test_every_mcp_tool_is_held_to_the_token(guarded, reader, tenant, ours, thei
 @contextmanager
 def opened(guarded, payload=None, headers=None):
     url = f"ws://127.0.0.1:{guarded.base_url.port}/graphql"
-    with connect(url, subprotocols=["graphql-transport-ws"], additional_headers=headers, proxy=None) as link:
+    with connect(
+        url, subprotocols=["graphql-transport-ws"], additional_headers=headers, proxy=None, open_timeout=120
+    ) as link:
         link.send(json.dumps({"type": "connection_init", "payload": payload or {}}))
         yield link
 

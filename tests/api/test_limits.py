@@ -63,7 +63,7 @@ def test_odd_json_is_the_callers_fault(service, body, status):
 def test_a_socket_closes_on_a_message_past_the_limit(service):
     url = f"ws://127.0.0.1:{service.base_url.port}/graphql"
     with (
-        connect(url, subprotocols=["graphql-transport-ws"], proxy=None) as link,
+        connect(url, subprotocols=["graphql-transport-ws"], proxy=None, open_timeout=120) as link,
         pytest.raises(ConnectionClosed) as end,
     ):
         link.send(" " * (MAX_MESSAGE_BYTES + 1))

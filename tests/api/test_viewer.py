@@ -41,6 +41,9 @@ def dock(new_world, table):
     world.load(table(layout), table(row for second, x in enumerate((9, 6, 2.5, 6, 9)) for row in frame(second, x)))
     world.add_zones([{"name": "yard", "polygon": [[-2, -2], [13, -2], [13, 3], [-2, 3]]}])
     world.add_rules([CLEARANCE, HATS])
+    # Neo4j plans each of these for seconds, which on a busy machine would use up the browser's patience.
+    for at in (None, "2026-03-03T09:00:02Z"):
+        world.at(at).check()
     return world
 
 
@@ -177,6 +180,18 @@ def test_movement_and_incidents_arrive_by_themselves_and_a_lost_service_is_not_s
     world.load(table(frame(1, 3)))
     expect(page.locator(".label.measure.violated")).to_have_text("2 m")
     expect(page.get_by_label("Incidents")).to_contain_text("open")
+
+
+def test_a_read_that_was_refused_is_tried_again(show, dock, tab):
+    refusals = [429]
+
+    def answer(route):
+        is_refused = refusals and "newestIncidents" in route.request.post_data
+        route.fulfill(status=refusals.pop(), body="Too many.") if is_refused else route.continue_()
+
+    tab.route("**/graphql", answer)
+    show(dock, drawn=6)
+    assert refusals == []
 
 
 def test_an_empty_world_takes_a_dropped_file_and_two_scans_are_compared(show, world):

@@ -22,7 +22,7 @@ class Collector(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.bodies, self.spans = [], []
         self.variables = {"OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{self.server_port}"}
-        self.variables["NO_PROXY"] = "127.0.0.1"
+        self.variables |= {"NO_PROXY": "127.0.0.1", "OTEL_EXPORTER_OTLP_TIMEOUT": "120"}
 
     def paths(self, trace):
         """Each span of the trace as its names from the top down, beginning with the id of the caller's span."""

@@ -37,7 +37,9 @@ def ask_through_every_door(client, world):
     assert PRIVATE in str(graphql(f'{{ {named} {{ distance(a: "{PRIVATE}", b: "{PRIVATE}s") }} }}', through("graphql")))
 
     url = str(client.base_url.copy_with(scheme="ws", path="/graphql"))
-    with connect(url, subprotocols=["graphql-transport-ws"], additional_headers=through("socket"), proxy=None) as link:
+    with connect(
+        url, subprotocols=["graphql-transport-ws"], additional_headers=through("socket"), proxy=None, open_timeout=120
+    ) as link:
         link.send(json.dumps({"type": "connection_init"}))
         link.recv(120)
         link.send(json.dumps({"type": "subscribe", "id": "1", "payload": {"query": f"{{ {named} {{ count }} }}"}}))

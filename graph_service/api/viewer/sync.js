@@ -93,7 +93,7 @@ async function poll() {
 }
 
 function follow(name, inputs, read) {
-  let [done, work] = [null, null];
+  let [done, work, failedAtBeat] = [null, null, null];
   async function attempt(wanted) {
     try {
       return { ...(await read(wanted)), problems: { ...state.problems, [name]: undefined } };
@@ -105,12 +105,15 @@ function follow(name, inputs, read) {
   async function run() {
     const own = state.revision !== null && !state.offline && inputs();
     const wanted = own && { world: state.world, revision: state.revision, ...own };
-    if (underWay.has(work) || JSON.stringify(wanted) === done) return;
-    done = JSON.stringify(wanted);
+    // A read that failed, as past a rate limit, is tried again at the next beat.
+    const isDone = JSON.stringify(wanted) === done && (failedAtBeat ?? state.beat) === state.beat;
+    if (underWay.has(work) || isDone) return;
+    [done, failedAtBeat] = [JSON.stringify(wanted), null];
     if (!wanted) return;
     underWay.add((work = attempt(wanted)));
     const result = await work;
     underWay.delete(work);
+    if (result.problems?.[name]) failedAtBeat = state.beat;
     if (wanted.world === state.world) update(changed(result));
     if (wanted.world !== state.world || result.offline) done = null;
     run();
