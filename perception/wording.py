@@ -1,4 +1,4 @@
-"""How messages quote what the user wrote, and suggest what they meant."""
+"""How messages count things, quote what the user wrote, and suggest what they meant."""
 
 from collections.abc import Iterable
 
@@ -19,6 +19,10 @@ def quoted(value: object) -> str:
 def listed(values: Iterable[object], most: int = 25) -> str:
     names = [quoted(value) for value in values]
     return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:

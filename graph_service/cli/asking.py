@@ -12,6 +12,7 @@ import orjson
 from graph_service.cli import output
 from graph_service.cli.options import FILE, Command, on_world_at
 from graph_service.errors import BadInput
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.language.answer import Answer, Speaker
@@ -105,7 +106,7 @@ def _ask_each(world: "World", batch: IO[bytes], how: Mapping[str, Any]) -> None:
             faults.append(number)
     if faults:
         raise BadInput(
-            f'{output.counted(len(faults), "line")} could not be asked, from line {faults[0]}. Each has an "error".'
+            f'{counted(len(faults), "line")} could not be asked, from line {faults[0]}. Each has an "error".'
         )
 
 

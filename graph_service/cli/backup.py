@@ -7,6 +7,7 @@ import click
 
 from graph_service.cli import output
 from graph_service.cli.options import FILE, json_option, on_world
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.backup.archive import Contents
@@ -36,4 +37,4 @@ def restore(file: Path, name: str | None, as_json: bool) -> None:
 
 
 def _size(contents: "Contents") -> str:
-    return f"{output.counted(contents.nodes, 'node')} and {output.counted(contents.edges, 'edge')}"
+    return f"{counted(contents.nodes, 'node')} and {counted(contents.edges, 'edge')}"

@@ -10,6 +10,7 @@ import click
 
 from graph_service.cli import output
 from graph_service.cli.options import FILE, Command, json_option
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.competitions import Competitions
@@ -59,7 +60,7 @@ def audit(source: Path, as_json: bool, **options: Any) -> None:
         output.say(note)
     for finding in found.findings:
         output.say(f"{'LEAK   ' if finding['is_leak'] else 'no leak'}  {finding['kind']}: {finding['detail']}")
-    output.say(output.counted(sum(finding["is_leak"] for finding in found.findings), "leak") + " found.")
+    output.say(counted(sum(finding["is_leak"] for finding in found.findings), "leak") + " found.")
 
 
 @mle.command()
@@ -136,7 +137,7 @@ def show(name: str, number: int | None, prov: bool, as_json: bool) -> None:
         output.print_json(competitions.prov_json(found.id))
     elif number is not None:
         if not 1 <= number <= len(attempts):
-            raise click.BadParameter(f"this run has {output.counted(len(attempts), 'attempt')}.", param_hint="--script")
+            raise click.BadParameter(f"this run has {counted(len(attempts), 'attempt')}.", param_hint="--script")
         click.echo(attempts[number - 1].script, nl=False)
     elif as_json:
         output.print_json(asdict(found) | {"attempts": attempts, "model_calls": competitions.model_calls(found.id)})

@@ -9,8 +9,8 @@ import click
 
 from graph_service.cli import output
 from graph_service.cli.options import FILE, on_world, timezone_option
-from graph_service.cli.output import counted
 from graph_service.errors import BadInput
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.scene.loading import Loaded

@@ -7,6 +7,7 @@ import click
 
 from graph_service.cli import output
 from graph_service.cli.options import json_option, the_models
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.reasoning.watch.canaries import Canary
@@ -124,7 +125,7 @@ def promote(tier: str, as_json: bool) -> None:
     """Make the canary of TIER its model, in every process."""
     promoted = the_models().promote_canary(tier)
     message = (
-        f"{promoted.model} now serves the {tier} tier. In {output.counted(promoted.compared, 'question')} "
+        f"{promoted.model} now serves the {tier} tier. In {counted(promoted.compared, 'question')} "
         f"it did better than {promoted.incumbent} on {promoted.wins}, and worse on {promoted.losses}."
     )
     output.report(_described(promoted), message, as_json)

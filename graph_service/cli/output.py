@@ -9,6 +9,8 @@ from unicodedata import combining, east_asian_width
 import click
 import orjson
 
+from perception.wording import counted
+
 
 def as_json(value: object) -> bytes:
     return orjson.dumps(value, default=_plain)
@@ -52,10 +54,6 @@ def report(result: object, message: str, as_json: bool) -> None:
 def printable(text: str) -> str:
     """A label must not be able to move the cursor or colour the terminal."""
     return text if text.isprintable() else "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def spending(tokens: int, cost_usd: float | None) -> str:

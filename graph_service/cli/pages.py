@@ -10,8 +10,8 @@ import click
 
 from graph_service.cli import output
 from graph_service.cli.options import Command, on_world
-from graph_service.cli.output import counted
 from graph_service.errors import GroundgraphError
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.reasoning.browsing import Acted

@@ -7,7 +7,7 @@ import click
 
 from graph_service.cli import output
 from graph_service.cli.options import FILE, on_world, timezone_option
-from graph_service.cli.output import counted
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.scene.perceiving import Perceived

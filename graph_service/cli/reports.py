@@ -7,6 +7,7 @@ import click
 
 from graph_service.cli import output
 from graph_service.cli.options import FILE, Command, instant, label_option, on_world, period_options, timezone_option
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.world import World
@@ -24,7 +25,7 @@ def _over_period(command: Command) -> Command:
 def report(world: "World", out: Path, start: str | None, end: str | None, timezone: str | None, as_json: bool) -> None:
     """Write the near-miss report: by default, of the world's last 7 days. Its times are in --timezone, or UTC."""
     summary = world.report(out, start, end, timezone=timezone)
-    found = f"{output.counted(summary.incidents, 'incident')}, and {summary.hours_not_monitored:.1f} h not monitored"
+    found = f"{counted(summary.incidents, 'incident')}, and {summary.hours_not_monitored:.1f} h not monitored"
     output.report(summary, " ".join([f"Wrote {out}: {found}.", *summary.caveats]), as_json)
 
 

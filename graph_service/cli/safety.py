@@ -15,7 +15,7 @@ from graph_service.cli.options import (
     period_options,
     timezone_option,
 )
-from graph_service.cli.output import counted
+from perception.wording import counted
 
 if TYPE_CHECKING:
     from graph_service.world import World

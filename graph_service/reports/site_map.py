@@ -3,21 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from math import floor, log10, sqrt
 
 import numpy as np
 import shapely
 from shapely.geometry import shape as shape_of
-from shapely.geometry.base import BaseGeometry
 
 from graph_service.database.library import constants
 from graph_service.safety.incidents import Incident
 from graph_service.safety.zones import list_zones
 from graph_service.scene.clock import as_at
 from graph_service.scene.entity import Entity
+from graph_service.scene.footprint import footprint
 from graph_service.scene.scene import Scene
-from perception.geometry import rotate
 
 WIDTH = 900
 _TALLEST = 620
@@ -75,12 +73,6 @@ def draw_map(scene: Scene, incidents: Sequence[Incident], at_us: int | None) -> 
         scale_m,
         round(scale_m * per_m),
     )
-
-
-def footprint(position: Sequence[float], size: Sequence[float], rotation: Sequence[float]) -> BaseGeometry:
-    (length, width, height), (w, x, y, z) = size, rotation
-    corners = product((-length / 2, length / 2), (-width / 2, width / 2), (-height / 2, height / 2))
-    return shapely.MultiPoint(np.add([rotate((w, x, y, z), each) for each in corners], position)).convex_hull
 
 
 def _path(shape: shapely.Geometry) -> str:

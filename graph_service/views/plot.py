@@ -18,13 +18,14 @@ from shapely.geometry.base import BaseGeometry
 from shapely.plotting import patch_from_polygon, plot_line
 
 from graph_service.errors import BadInput
-from graph_service.reports.site_map import footprint
 from graph_service.safety.zones import list_zones
 from graph_service.scene.clock import optional_datetime
+from graph_service.scene.footprint import footprint
 from graph_service.scene.scene import Scene
 from graph_service.views.hazards import Marks, marks_of
 from graph_service.views.looks import Look, looks_of
 from graph_service.views.window import Window, boxes_in, crowding_in
+from perception.wording import counted
 
 _MOST_BOXES = 20_000
 _MOST_MARKS = 25
@@ -71,11 +72,11 @@ def plot(scene: Scene, form: str, window: Window | None = None) -> bytes:
         axes.yaxis.set_inverted(record.unit == "px")
         time = optional_datetime(record.clock_us if scene.at_us is None else scene.at_us)
         things = (
-            "too many things to draw: roughly where they are now" if boxes is None else _counted(len(boxes), "thing")
+            "too many things to draw: roughly where they are now" if boxes is None else counted(len(boxes), "thing")
         )
         facts = [f"{time:%d %b %Y %H:%M:%S} UTC" if time else "", things, _verdict(marks)]
         if undrawn := marks.violations + marks.unknown - drawn:
-            facts.append(f"{_counted(undrawn, 'finding')} not marked here")
+            facts.append(f"{counted(undrawn, 'finding')} not marked here")
         axes.set_title(_short(scene.world), loc="left", size=14, weight="bold", color=_INK, pad=24)
         axes.annotate(
             " · ".join(filter(None, facts)), (0, 1), (0, 8), "axes fraction", "offset points", color=_MUTED
@@ -116,7 +117,7 @@ def _draw_things(axes: Axes, boxes: list[list[Any]], outlines: dict[str, BaseGeo
         names = [f"{_short(label)} ({count:,})" for label, count in commonest]
         if unlisted := len(counts) - len(commonest):
             swatches.append(Patch(color="none"))
-            names.append(f"and {_counted(unlisted, 'more label')}")
+            names.append(f"and {counted(unlisted, 'more label')}")
         axes.legend(swatches, names, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, handlelength=1)
 
 
@@ -152,13 +153,7 @@ def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, BaseGeometry], uni
 def _verdict(marks: Marks) -> str:
     if not marks.rules:
         return "no rules"
-    return (
-        f"{_counted(marks.violations, 'violation')} and {marks.unknown:,} unknown, of {_counted(marks.rules, 'rule')}"
-    )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{counted(marks.violations, 'violation')} and {marks.unknown:,} unknown, of {counted(marks.rules, 'rule')}"
 
 
 def _short(text: str) -> str:

@@ -32,11 +32,11 @@ def notebook_of(stored: StoredAnswer, files: Sequence[Path] = ()) -> str:
     plan = next((step.output for step in steps if step.kind == "plan"), "")
     answer = stored.answer
     cells = [
-        _markdown(f"# Answer {stored.id}\n\n{_fenced(stored.question)}\n\n{_HOW}"),
+        v4.new_markdown_cell(f"# Answer {stored.id}\n\n{_fenced(stored.question)}\n\n{_HOW}"),
         _opening(setting, _found(setting, files), steps),
-        _markdown(f"## Plan\n\n{_fenced(plan)}"),
+        v4.new_markdown_cell(f"## Plan\n\n{_fenced(plan)}"),
         *(_sandboxed(step) for step in steps if step.kind == "cell"),
-        _markdown(
+        v4.new_markdown_cell(
             f"## Answer, with confidence {answer.confidence:.2f}\n\n{_fenced(answer.text, *answer.evidence.notes)}"
         ),
         v4.new_code_cell("run.close()"),
@@ -75,10 +75,6 @@ def _sandboxed(step: Step) -> Any:
     printed = (("stdout", step.output), ("stderr", step.error))
     outputs = [v4.new_output("stream", name=name, text=text) for name, text in printed if text]
     return v4.new_code_cell(f"%%{MAGIC}\n{step.input}", outputs=outputs)
-
-
-def _markdown(text: str) -> Any:
-    return v4.new_markdown_cell(text)
 
 
 def _fenced(*lines: str) -> str:
