@@ -60,13 +60,15 @@ class Sandbox(Protocol):
         readable: Sequence[Path],
         seconds: float,
         variables: Mapping[str, str],
+        threads: int,
         gpu: bool,
         cancelled: threading.Event,
     ) -> Execution:
         """Runs this Python with `arguments` in `folder`, the only place that it may write, with no network.
 
         Besides Python and its libraries it reads only `readable`, under the same paths as outside. It is killed, with
-        its children, after `seconds` or once `cancelled` is set. Several threads call this at once.
+        its children, after `seconds` or once `cancelled` is set. Its numerical libraries are told to use `threads`
+        threads. Several threads call this at once.
         """
 
 

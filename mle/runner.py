@@ -27,7 +27,6 @@ from mle.study import Sitting, Study
 from mle.whole_files import written_whole
 
 _FOR_WORK = 0.7  # of a limit, which also covers starting Python and its libraries
-_THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
 
 
 @dataclass(frozen=True)
@@ -189,8 +188,8 @@ class Runner:
                 folder=folder,
                 readable=[*readable, Path(told["prepared"])] if "prepared" in told else readable,
                 seconds=seconds,
-                variables=dict.fromkeys(_THREAD_SETTINGS, str(told["threads"]))
-                | {"PYTHONHASHSEED": "0", "HF_HUB_OFFLINE": "1"},
+                variables={"PYTHONHASHSEED": "0", "HF_HUB_OFFLINE": "1"},
+                threads=told["threads"],
                 gpu=program.gpu,
                 cancelled=stop,
             )

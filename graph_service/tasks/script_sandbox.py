@@ -32,6 +32,7 @@ class ScriptSandbox:
         readable: Sequence[Path],
         seconds: float,
         variables: Mapping[str, str],
+        threads: int,
         gpu: bool,
         cancelled: threading.Event,
     ) -> Execution:
@@ -43,7 +44,7 @@ class ScriptSandbox:
             processes=256,
             disk_mb=max(1, int(shutil.disk_usage(folder).free * 0.8 / MB)),
             output_bytes=64 * MB,
-            threads=int(variables.get("OMP_NUM_THREADS", 1)),
+            threads=threads,
             gpus=tuple(devices) if gpu else (),
         )
         inputs = {f".readable-{number}": path for number, path in enumerate(readable) if path.exists()}
