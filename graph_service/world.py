@@ -692,12 +692,12 @@ class World:
         return act(self._editor, self.name, "move", id, Destination(x, y, z, yaw_deg), by, stated_us(time))
 
     def actions(
-        self, *, id: str | None = None, label: str | None = None, by: str | None = None, limit: int = 100
+        self, *, entity: str | None = None, label: str | None = None, by: str | None = None, limit: int = 100
     ) -> list[Action]:
         """Newest first, so `actions(label="mug", by="me", limit=1)` is the mug I used last."""
         from graph_service.scene.actions import list_actions
 
         term = None if label is None else term_of(label)
         return list_actions(
-            self.database, self.name, entity_id=id, term=term, by=by, until_us=self._at_us, limit=max(limit, 0)
+            self.database, self.name, entity_id=entity, term=term, by=by, until_us=self._at_us, limit=max(limit, 0)
         )

@@ -199,8 +199,10 @@ class WorldNode(Viewing):
         return self.world.diff(start, end, smallest_move_m=smallest_move)
 
     @strawberry.field(graphql_type=list[history.Action], description="Newest first.")
-    def actions(self, id: str | None = None, label: str | None = None, by: str | None = None, first: int = 100) -> Any:
-        return self.world.actions(id=id, label=label, by=by, limit=page_size(first))
+    def actions(
+        self, entity: str | None = None, label: str | None = None, by: str | None = None, first: int = 100
+    ) -> Any:
+        return self.world.actions(entity=entity, label=label, by=by, limit=page_size(first))
 
     def _neighbours(self, found: list[scene.Neighbour]) -> list[Neighbour]:
         siblings = Siblings(self.world)

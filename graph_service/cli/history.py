@@ -136,7 +136,7 @@ def move(world: "World", time: str | None, timezone: str | None, as_json: bool, 
 
 
 @click.command()
-@click.option("--entity", "id", metavar="ID", help="Only those on this entity.")
+@click.option("--entity", metavar="ID", help="Only those on this entity.")
 @label_option
 @click.option("--by", help="Only those by this entity or name.")
 @click.option("--limit", type=click.IntRange(1, 1_000_000), default=100, show_default=True, help="The most to list.")

@@ -178,7 +178,7 @@ class Reading:
             stays=path.stays,
             total_waypoints=len(points),
             waypoints=kept,
-            newest_actions=chosen.actions(id=id, limit=MAX_WAYPOINTS),
+            newest_actions=chosen.actions(entity=id, limit=MAX_WAYPOINTS),
             truncated=path.truncated or len(kept) < len(points),
         )
 
