@@ -1,6 +1,6 @@
 """Works out the incidents of a period again, by evaluating the rules at each time in it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import copy
 from functools import partial
 
@@ -11,10 +11,12 @@ from graph_service.safety.ledger import Stored, read_episodes, write_episodes
 from graph_service.scene.changes import MOST_LISTED
 from graph_service.scene.clock import DAWN_US, FOREVER_US
 from graph_service.scene.prefetch import mapped_ahead
-from graph_service.scene.world_record import WorldRecord
+from graph_service.scene.world_record import WorldRecord, read_world
 
 Change = tuple[int, list[str] | None]
 """A time, and the still things whose state began then: None for too many to list."""
+
+_Page = list[tuple[int, Evaluation]]
 
 _WORTH_SCREENING = 4
 _STEPS_PER_PAGE = 200
@@ -45,18 +47,9 @@ class Replay:
         self._signals = Signals(earlier, wanted[0], lambda: int(before_us))
         self._done_us: int | None = None
 
-    def run(self, queries: Queries, until_us: int, *, lanes: int = 1) -> Iterator[int]:
-        """Evaluates the steps up to that time, a page in each lane, and yields how many were in each page."""
-        done_us = self._done_us
-        steps = [Step(*each) for each in self.steps if (done_us is None or done_us < each[0]) and each[0] <= until_us]
-        if steps and done_us is None:
-            steps[0] = steps[0]._replace(changed=self._changed)
-        pages = [steps[start : start + _STEPS_PER_PAGE] for start in range(0, len(steps), _STEPS_PER_PAGE)]
-        for page in mapped_ahead(partial(self._evaluated, queries), pages, lanes):
-            for time_us, found in page:
-                self._signals.step(time_us, found.violations, found.covers)
-                self._done_us = time_us
-            yield len(page)
+    def run(self, queries: Queries, until_us: int, *, lanes: int) -> Iterator[int]:
+        """Evaluates the steps up to that time, without the lock and a page in each lane. Yields each page's length."""
+        return self._run(partial(self._evaluated_beside_writers, queries), until_us, lanes)
 
     def copy(self) -> "Replay":
         twin = copy(self)
@@ -71,14 +64,38 @@ class Replay:
 
     def finish(self, transaction: Transaction, world: WorldRecord) -> None:
         """Evaluates what is left, and stores the result."""
-        for _ in self.run(transaction, FOREVER_US):
+        for _ in self._run(partial(self._evaluated, transaction), FOREVER_US, 1):
             pass
         before = self._episodes(transaction, world)
         write_episodes(
             transaction, world, before, self._signals.spliced((each.episode for each in before), self._period[1])
         )
 
-    def _evaluated(self, queries: Queries, steps: list[Step]) -> list[tuple[int, Evaluation]]:
+    def _run(self, evaluated: Callable[[list[Step]], _Page], until_us: int, lanes: int) -> Iterator[int]:
+        done_us = self._done_us
+        steps = [Step(*each) for each in self.steps if (done_us is None or done_us < each[0]) and each[0] <= until_us]
+        if steps and done_us is None:
+            steps[0] = steps[0]._replace(changed=self._changed)
+        pages = [steps[start : start + _STEPS_PER_PAGE] for start in range(0, len(steps), _STEPS_PER_PAGE)]
+        for page in mapped_ahead(evaluated, pages, lanes):
+            for time_us, found in page:
+                self._signals.step(time_us, found.violations, found.covers)
+                self._done_us = time_us
+            yield len(page)
+
+    def _evaluated_beside_writers(self, queries: Queries, steps: list[Step]) -> _Page:
+        # A page seeks no ended states at times after the layout's last change, which it reads only once.
+        # It would lose sight of a thing that was moved while it ran, so it then runs again.
+        while True:
+            changed_us = self._layout_changed_us(queries)
+            page = self._evaluated(queries, steps)
+            if changed_us > page[-1][0] or changed_us == self._layout_changed_us(queries):
+                return page
+
+    def _layout_changed_us(self, queries: Queries) -> int:
+        return (read_world(queries, self._world.name) or self._world).layout_changed_us
+
+    def _evaluated(self, queries: Queries, steps: list[Step]) -> _Page:
         times_us = [step.at_us or 0 for step in steps]
         if len(steps) >= _WORTH_SCREENING:
             from graph_service.safety.suspects import suspects_at  # scipy and shapely are slow to import

@@ -15,13 +15,12 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from graph_service.database.connection import Queries
-from graph_service.database.library import constants
 from graph_service.safety.evaluation import Suspects
+from perception.observation import MAX_COORDINATE_M
 
 Indexes = NDArray[np.intp]
 
 _SLACK_M = 0.001
-_TALL_M = constants()["TALL_M"]
 # Times are kept apart in one tree by a third coordinate, with more between them than any rule reaches.
 _STEP_APART_M = 1e10
 
@@ -127,7 +126,11 @@ def _near_still(
     if not len(rows):
         return rows
     xy, within = held.xy[rows], reach_m + held.radius[rows]
-    area = {"low": [*xy.min(axis=0).tolist(), -_TALL_M], "high": [*xy.max(axis=0).tolist(), _TALL_M], "labels": labels}
+    area = {
+        "low": [*xy.min(axis=0).tolist(), -MAX_COORDINATE_M],
+        "high": [*xy.max(axis=0).tolist(), MAX_COORDINATE_M],
+        "labels": labels,
+    }
     [(bounds,)] = queries.run(
         "reads/still_bounds", world=world, area=area, reach=float(within.max()), from_us=period[0], until_us=period[1]
     )

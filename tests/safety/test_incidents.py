@@ -10,7 +10,9 @@ import pytest
 from pytest import approx
 
 from graph_service import Database, World
+from graph_service.safety import replay
 from graph_service.safety.events import events_after
+from graph_service.safety.monitor import Monitor
 from tests.safety.scenes import START, at, box, outcomes, point, rule, spans
 
 CLEARANCE = rule("person", {"keep": "3 m", "from": "forklift"}, "clearance")
@@ -291,6 +293,38 @@ def test_a_replay_that_screens_by_nearness_misses_nothing(new_world, seed):
     replayed.add_rules(rules)
     assert len(live.incidents()) >= 5
     assert spans(replayed.incidents()) == spans(live.incidents())
+
+
+def walk_past_a_pallet(world, z):
+    world.observe(at(0, box("k", "pallet", 0, z=z)))
+    for seconds, x in ((1, 9), (2, 9), (3, 1), (4, 1), (5, 9), (60, 9)):
+        world.observe(at(seconds, point("p", "person", x, z=z)))
+    world.add_rules([rule("person", {"keep": "3 m", "from": "pallet"})])
+    return spans(world.incidents())
+
+
+def test_a_replay_finds_still_things_at_any_height(world):
+    assert walk_past_a_pallet(world, z=5_000_000) == [("rule", ("k", "p"), 3, 4)]
+
+
+def test_a_replay_does_not_lose_a_thing_that_is_moved_while_it_runs(world, monkeypatch):
+    def dating_the_layout(seconds):
+        changed = {"layout_changed_us": round((START + seconds) * 1e6)}
+        world.database.write(lambda change: change.run("writes/save_world", world=world.name, changed=changed))
+
+    def overtaken_by_a_move(*arguments):
+        """As a query finds things that read the World node just before the move."""
+        # The mover would begin a replay of its own, which ends later and is dropped.
+        monkeypatch.setattr(Monitor, "catch_up", lambda *_: None)
+        world.observe(at(61, box("k", "pallet", 50)))
+        monkeypatch.undo()
+        dating_the_layout(0)
+        found = replay.violations_at(*arguments)
+        dating_the_layout(61)
+        return found
+
+    monkeypatch.setattr(replay, "violations_at", overtaken_by_a_move)
+    assert walk_past_a_pallet(world, z=0) == [("rule", ("k", "p"), 3, 4)]
 
 
 @pytest.mark.parametrize("rule_first", [True, False])
