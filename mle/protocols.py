@@ -67,8 +67,8 @@ class Sandbox(Protocol):
         """Runs this Python with `arguments` in `folder`, the only place that it may write, with no network.
 
         Besides Python and its libraries it reads only `readable`, under the same paths as outside. It is killed, with
-        its children, after `seconds` or once `cancelled` is set. Its numerical libraries are told to use `threads`
-        threads. Several threads call this at once.
+        its children, after `seconds` or once `cancelled` is set. Its numerical libraries keep to `threads`.
+        Several threads call this at once.
         """
 
 
