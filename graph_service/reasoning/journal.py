@@ -27,7 +27,7 @@ class StoredAnswer:
 
 
 def store(database: Database, scene: Scene, question: str, answer: Answer, consultation: Consultation) -> Answer:
-    """What cost tokens is stored before it is returned. The rest follow in a batch, and wait for no lock."""
+    """A job's, or one that cost tokens, is stored before it is returned. The rest follow in a batch."""
     asked_us, evidence = wall_clock_us(), answer.evidence
     answer = replace(answer, id=consultation.answer_id or f"{asked_us:013x}{secrets.token_hex(3)}")
     plan_key, readings = consultation.plans
@@ -48,6 +48,10 @@ def store(database: Database, scene: Scene, question: str, answer: Answer, consu
     steps = [asdict(step) | {"number": number} for number, step in enumerate(consultation.steps, 1)]
     at_us = to_us(evidence.as_of) if evidence.as_of else None
     row = {"properties": properties, "steps": steps, "entities": evidence.entities, "at_us": at_us}
+    if consultation.answer_id:
+        # A job must not succeed with an answer that was not stored, and a batch that fails is only logged.
+        database.write(lambda transaction: transaction.run("answers/store", world=scene.world, rows=[row]))
+        return answer
     database.deferred.add("answers/store", scene.world, row)
     if answer.tokens:
         database.deferred.flush()
