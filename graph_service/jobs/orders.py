@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from graph_service.errors import BadInput
 from graph_service.language.answer import Speaker
@@ -60,6 +60,8 @@ def unpacked(orders: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _paths_in(name: str, value: object, is_remote: bool) -> list[Path]:
+    if name == "names" and isinstance(value, list | tuple):
+        return []  # the names themselves, in place of a file of them
     stated = list(value) if isinstance(value, list | tuple) else [value]
     paths = [each for each in stated if isinstance(each, str | os.PathLike)] if name in _FILE_OPTIONS else []
     for each in paths:
@@ -76,12 +78,20 @@ def _files_in(path: Path) -> Iterator[Path]:
         raise BadInput(f"{path}: {'is not a plain file' if path.exists() else 'no such file or folder'}.")
     else:
         is_empty = True
-        for folder, _, names in os.walk(path, followlinks=True):
+        for folder, below, names in os.walk(path, followlinks=True, onerror=_refuse):
+            # A link to a folder above it would give every file again and again.
+            above = {each.resolve() for each in (Path(folder), *Path(folder).parents)}
+            below[:] = sorted(name for name in below if Path(folder, name).resolve() not in above)
             for file in (file for name in sorted(names) if (file := Path(folder, name)).is_file()):
                 is_empty = False
                 yield file
         if is_empty:
             raise BadInput(f"{path}: has no files.")
+
+
+def _refuse(error: OSError) -> NoReturn:
+    """`os.walk` would pass over a folder that it cannot read, and the job would succeed on a part of its input."""
+    raise BadInput(f"{error.filename}: {error.strerror}.") from error
 
 
 def _plain(value: object) -> object:
