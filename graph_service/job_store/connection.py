@@ -14,6 +14,7 @@ from graph_service.errors import BadInput, StoreTooNew, Unavailable
 from graph_service.job_store import SQLITE, tables
 
 _SETTING_UP = 0x67726F756E64
+_SCRUBBING_S = 60
 
 
 class Connection:
@@ -37,9 +38,19 @@ class Connection:
 
     def scrub(self) -> None:
         """SQLite's log would otherwise keep what was deleted, and its size."""
-        if self.file:
+        deadline = time.monotonic() + _SCRUBBING_S
+        while self.file:
             with self.transaction() as transaction:
-                transaction.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                # It raises nothing when another connection is in its way, and does not wait for another checkpoint.
+                is_blocked = transaction.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            if not is_blocked:
+                return
+            if time.monotonic() > deadline:
+                raise Unavailable(
+                    f"The log of the job store ({self.name}) still holds what was removed, since another program "
+                    "is reading it. Close that, and try again."
+                )
+            time.sleep(0.05)
 
     @contextmanager
     def own_errors(self) -> Iterator[None]:
