@@ -43,6 +43,8 @@ def of_jobs(database: Database, traffic: Traffic) -> Iterator[str]:
         boxes = Counter(round(each.position[1] / 5) for each in (world.entities() if sessions else ()))
         yield from _differences(f"boxes of {name}", Counter(dict.fromkeys(sent, story.ROWS_A_JOB)), boxes)
     stored = Counter(each.id for each in World(story.WORLD, database).answers(limit=10**6))
+    if stored.total() > traffic.questions_sent:
+        yield f"{stored.total()} answers are stored, for {traffic.questions_sent} questions."
     for id in traffic.questions:
         if (result := ended[id].result) and (result["answer"], stored[result["id"]]) != (1, 1):
             yield f"Job {id} answered {result['text']}, and is stored {stored[result['id']]} times."

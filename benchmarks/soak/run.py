@@ -27,7 +27,10 @@ def soak(minutes: float) -> list[str]:
         try:
             with traffic:
                 kills = _kill_in_turn(deployment, traffic, began + 60 * minutes * _KILLING_SHARE)
-                before, after = _memory_in_a_calm(deployment, traffic, 60 * minutes * (1 - _KILLING_SHARE))
+                _let_work(deployment, traffic)
+                # Processes that are seconds old are still warming up, so the short form does not judge memory.
+                calm_s = 60 * minutes * (1 - _KILLING_SHARE)
+                before, after = _memory_in_a_calm(deployment, traffic, calm_s) if minutes else ({}, {})
             wait_until(lambda: not jobs.newest(states=ACTIVE), "the last jobs")
         except Stalled as error:
             return [*traffic.faults[:10], str(error)]

@@ -35,6 +35,7 @@ class Traffic:
         self.acknowledged = [0]
         self.loads: dict[str, int] = {}
         self.questions: list[str] = []
+        self.questions_sent = 0
         self.tally: Counter[str] = Counter()
         self.faults: list[str] = []
         work = [partial(self._write, each) for each in range(WRITERS)]
@@ -86,6 +87,7 @@ class Traffic:
             if self._stop.is_set():
                 return
             if number % 3 == 2:
+                self.questions_sent += 1
                 if data := self._send("jobs", number, _ASK, world=story.WORLD, text="How many forklifts are there?"):
                     self.questions.append(data["job"]["id"])
             else:

@@ -20,6 +20,7 @@ def service(environment, tmp_path_factory):
     """A client of `groundgraph serve`."""
     command = [sys.executable, "-m", "graph_service", "serve", "--port", "0", "--json"]
     own_jobs = {"GROUNDGRAPH_JOBS_URL": f"sqlite:///{tmp_path_factory.mktemp('jobs')}/jobs.sqlite"}
+    own_jobs["GROUNDGRAPH_WORKER_TIMEOUT_SECONDS"] = "600"  # a busy machine must not make its worker seem dead
     with subprocess.Popen(command, env=environment | own_jobs, stdout=subprocess.PIPE) as process:
         try:
             url = json.loads(process.stdout.readline())["graphql"].removesuffix("/graphql")

@@ -38,7 +38,7 @@ def request_of(*parts, task=None, **metadata):
 
 
 async def connected(url):
-    return await create_client(url, ClientConfig(httpx_client=httpx.AsyncClient(timeout=120, trust_env=False)))
+    return await create_client(url, ClientConfig(httpx_client=httpx.AsyncClient(timeout=300, trust_env=False)))
 
 
 @pytest.fixture

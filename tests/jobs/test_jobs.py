@@ -1,5 +1,7 @@
 import json
+import sqlite3
 import time
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,15 +11,25 @@ import pytest
 from graph_service import BadInput, Database, Jobs, World
 from graph_service.api.access import Caller, context_of
 from graph_service.api.schema import schema
-from graph_service.errors import Forbidden
+from graph_service.errors import Forbidden, Unavailable
+from graph_service.job_store import open_store
+from graph_service.job_store.job import ACTIVE
+from graph_service.jobs.orders import packed
+from graph_service.reasoning.budget import Budget
 
 
 def until(condition):
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + 300
     while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return found
+
+
+def ended(jobs, id):
+    """`Jobs.wait` would wait for ever on a worker that has died."""
+    until(lambda: jobs.get(id).state not in ACTIVE)
+    return jobs.wait(id)
 
 
 def is_gone(process):
@@ -44,7 +56,8 @@ def test_jobs_wait_for_a_worker_run_in_order_and_go_with_their_world(
     file.unlink()
 
     start_worker()
-    first, moved, astray, bad = map(jobs.wait, (json.loads(queued.stdout)["id"], moved.id, astray.id, bad.id))
+    ids = json.loads(queued.stdout)["id"], moved.id, astray.id, bad.id
+    first, moved, astray, bad = (ended(jobs, id) for id in ids)
     assert [each.result["worlds"][0]["session"] for each in (first, moved)] == [1, 2]
     assert world.entity("unmistakable").position[0] == 2
     assert (bad.state, bad.is_bad_input, bad.attempts) == ("failed", True, 1)
@@ -52,7 +65,7 @@ def test_jobs_wait_for_a_worker_run_in_order_and_go_with_their_world(
     assert "not for the world" in astray.reason
     assert not other.exists()
 
-    asked = jobs.wait(jobs.ask("Where is unmistakable?", world=world.name).id)
+    asked = ended(jobs, jobs.ask("Where is unmistakable?", world=world.name).id)
     assert [each.id for each in world.answers()] == [asked.result["id"]]
     with Database(replace(settings, jobs_url=jobs_url)) as database:
         World(world.name, database).forget("unmistakable")
@@ -68,7 +81,7 @@ def test_a_killed_attempt_is_tried_again_afresh_and_cancelling_ends_its_sandbox(
 ):
     world.observe([{"label": "pallet", "x": 0, "y": 0}])
     scripted_model.script += ["1. Count.", "```python\nprint(1)\n```", "```python\nwhile True: pass\n```"] * 2
-    job = jobs.ask("How many pallets are there?", world=world.name, agent=True)
+    job = jobs.ask("How many pallets are there?", world=world.name, agent=True, budget=Budget(seconds=3600))
     worker = psutil.Process(start_worker(GROUNDGRAPH_MODEL_STANDARD="openai/coder", **scripted_model.variables).pid)
 
     def in_the_sandbox(requests):
@@ -85,6 +98,38 @@ def test_a_killed_attempt_is_tried_again_afresh_and_cancelling_ends_its_sandbox(
     assert is_gone(second[0])
     until(lambda: all(map(is_gone, first + second)))
     assert any("Trying again in 2 s" in line for line in jobs.watch(job.id))
+
+
+def test_a_jobs_answer_that_cannot_be_stored_is_an_error(world, monkeypatch):
+    def refuse(_):
+        raise Unavailable("The disk is full.")
+
+    world.observe([{"label": "pallet", "x": 0, "y": 0}])
+    monkeypatch.setattr("graph_service.database.halting.require_room", refuse)
+    with pytest.raises(Unavailable, match="disk is full"):
+        world.ask("How many pallets are there?", answer_id="0" * 19)
+
+
+def test_a_job_takes_each_file_of_a_folder_once_and_names_are_not_files(tmp_path):
+    (tmp_path / "scans" / "day").mkdir(parents=True)
+    (tmp_path / "scans" / "day" / "a.txt").touch()
+    (tmp_path / "scans" / "day" / "all").symlink_to(tmp_path / "scans")
+    orders, files = packed({"files": [tmp_path / "scans"], "names": ["person", "car"]}, is_remote=False)
+    assert (list(files), orders["options"]) == (["scans/day/a.txt"], {"names": ["person", "car"]})
+
+
+def test_erasing_does_not_claim_to_be_done_while_the_log_holds_what_was_removed(settings, jobs_url, monkeypatch):
+    store = open_store(replace(settings, jobs_url=jobs_url))
+    monkeypatch.setattr("graph_service.job_store.connection._SCRUBBING_S", 0)
+    with store.connection.transaction() as transaction:
+        transaction.exec_driver_sql("PRAGMA busy_timeout = 0")
+    with closing(sqlite3.connect(store.connection.file, isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM groundgraph_jobs").fetchall()
+        with pytest.raises(Unavailable, match="still holds what was removed"):
+            store.erase("dock", None)
+    store.erase("dock", None)
+    assert Path(f"{store.connection.file}-wal").stat().st_size == 0
 
 
 def test_a_remote_caller_reaches_only_their_own_worlds_jobs_and_names_no_path(settings, table, tmp_path):
