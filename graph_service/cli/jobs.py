@@ -63,7 +63,7 @@ def _like(command: click.Command, name: str, *, without: set[str]) -> Callable[[
     def add(queue: Callable[..., Job]) -> click.Command:
         @submit.command(name, help=queue.__doc__, params=[each for each in command.params if each.name not in without])
         @click.option("--wait", is_flag=True, help="Show its progress, and then its result.")
-        @click.option("--retries", type=int, default=4, show_default=True, help="After a failure that may pass.")
+        @click.option("--retries", type=int, default=6, show_default=True, help="After a failure that may pass.")
         def run(wait: bool, as_json: bool, **options: Any) -> None:
             job = queue(**options)
             if wait:

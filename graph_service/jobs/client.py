@@ -25,7 +25,7 @@ from perception.formats.reading import FormatOptions
 if TYPE_CHECKING:
     from graph_service.job_store.store import Store
 
-RETRIES = 4
+RETRIES = 6
 MAX_LISTED = 1000
 POLL_S = 0.1
 

@@ -21,7 +21,7 @@ from graph_service.jobs.attempt import Attempt
 from graph_service.settings import Settings
 
 AT_ONCE = {"ask": 4, "load": 2, "perceive": 1, "compete": 1}
-RETRY_DELAYS_S = (2, 10, 60, 300)
+RETRY_DELAYS_S = (2, 5, 10, 20, 60, 300)
 
 _POLL_S = {"ask": 0.1, "load": 0.25, "perceive": 1.0, "compete": 1.0}
 _LISTEN_S = 0.2

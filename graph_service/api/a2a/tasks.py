@@ -32,7 +32,7 @@ STATES: dict[State, "TaskState"] = {
     "cancelled": TaskState.TASK_STATE_CANCELED,
 }
 
-_RETRIES = 2
+_RETRIES = 3
 """Fewer than other jobs get, since the caller is usually waiting."""
 _MAX_CONTEXT_CHARACTERS = 200
 _FACTS = ("run", "metric", "higher_is_better", "validation_score", "standard_error", "split", "sha256", "warnings")
