@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphql import (
     ASTValidationRule,
@@ -52,9 +52,8 @@ class QueryLimits(SchemaExtension):
         """Remembered by the text, as hashing the parsed document takes a tenth of a whole request."""
         context = self.execution_context
         if context.query and len(context.query) <= _LONGEST_KEPT:
-            context.pre_execution_errors = _validate_once(
-                context.schema._schema, context.query, context.validation_rules
-            )
+            rules: tuple[Any, ...] = context.validation_rules  # mypy doubts that these classes can be hashed
+            context.pre_execution_errors = _validate_once(context.schema._schema, context.query, rules)
         yield
 
 

@@ -108,10 +108,10 @@ def _near_moving(held: _Held, rows: Indexes, others: Indexes, reach_m: float) ->
         np.column_stack([held.xy[each], held.step[each] * _STEP_APART_M]) for each in (rows, others)
     )
     within = reach_m + held.radius[rows] + held.radius[others].max()
-    distances, _ = KDTree(other_places).query(places, k=2, distance_upper_bound=within.max())
+    distances = np.asarray(KDTree(other_places).query(places, k=2, distance_upper_bound=within.max())[0])
     # A thing that is among the others finds itself first.
     nearest = np.where(np.isin(rows, others), distances[:, 1], distances[:, 0])
-    return rows[nearest <= within]
+    return rows.compress(nearest <= within)
 
 
 def _near_still(
@@ -139,7 +139,8 @@ def _near_still(
     x, y, reach_x, reach_y = np.transpose(bounds)
     tree = shapely.STRtree(shapely.box(x - reach_x, y - reach_y, x + reach_x, y + reach_y))
     low, high = (xy + sign * within[:, None] for sign in (-1, 1))
-    return rows[np.unique(tree.query(shapely.box(*low.T, *high.T))[0])]
+    near: Indexes = np.unique(tree.query(shapely.box(*low.T, *high.T))[0])
+    return rows[near]
 
 
 def _joined(columns: Sequence[list[Any]], kind: type) -> NDArray[Any]:
