@@ -46,6 +46,16 @@ def pytest_runtest_protocol(item):
         return (yield)
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("embedded") and os.environ.get("GROUNDGRAPH_TEST_URI"):
+        pytest.skip("it needs the embedded server, with its procedures jar and Browser")
+
+
+@pytest.fixture(scope="session")
+def has_plugin(settings):
+    return not settings.neo4j_uri
+
+
 @pytest.fixture(scope="session")
 def settings():
     """A server for this run alone, unless GROUNDGRAPH_TEST_HOME names one to keep, or GROUNDGRAPH_TEST_URI another."""

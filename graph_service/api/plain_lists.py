@@ -1,7 +1,6 @@
 """Completes a list whose fields take no arguments in one pass, several times as fast as field by field."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from operator import attrgetter
 from typing import Any
 
@@ -10,6 +9,8 @@ from graphql.execution.collect_fields import FieldDetailsList
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 from strawberry.types.field import StrawberryField
+
+from graph_service.errors import Unavailable
 
 Function = Callable[[Any], Any]
 
@@ -23,8 +24,12 @@ class PlainListExecutor(StrawberryGraphQLCoreExecutionContext):
         list_type, selected, _, _, items, _ = arguments
         if type(items) is list and len(items) > 1:
             # Such fields only read, so on any error the usual way can run them again, and give the error its path.
-            with suppress(Exception):
+            try:
                 return self._completer(list_type, selected)(items)
+            except Unavailable:
+                raise
+            except Exception:
+                pass
         return super().complete_list_value(*arguments)
 
     def _completer(self, kind: GraphQLOutputType, selected: FieldDetailsList) -> Function:

@@ -12,9 +12,9 @@ from graph_service.safety.evaluation import Evaluation, Step, evaluate
 from graph_service.safety.ledger import read_episodes, write_episodes
 from graph_service.safety.replay import Replay
 from graph_service.scene.changes import MOST_LISTED
-from graph_service.scene.clock import DAWN_US, FOREVER_US, US_PER_S
+from graph_service.scene.clock import DAWN_US, FOREVER_US, US_PER_S, wall_clock_us
 from graph_service.scene.editor import Editor
-from graph_service.scene.world_record import WorldRecord, read_world
+from graph_service.scene.world_record import REPLAYER_SILENCE_US, WorldRecord, read_world
 
 _MOST_STEPS_IN_A_WRITE = 300
 # A long replay takes no lock until it comes this near to the present, where lagging sources are still writing.
@@ -128,14 +128,25 @@ def _defer(world: WorldRecord, period: tuple[int, int], changed: Collection[str]
     from_us, until_us, _ = world.replay_us or (FOREVER_US, DAWN_US, 0)
     world.replay_us = [min(from_us, period[0]), max(until_us, period[1]), world.next_serial()]
     world.replay_everything |= changed is None or bool(changed)
+    if not world.changes.is_live:
+        world.replayer_heard_us = wall_clock_us()
+
+
+def _note_replayer(transaction: Transaction, world: WorldRecord) -> int:
+    """So that live frames go on, and do not each begin the same replay."""
+    world.replayer_heard_us = wall_clock_us()
+    return world.replayer_heard_us
 
 
 def _replay_deferred(editor: Editor, world: WorldRecord) -> None:
     from_us, until_us, _ = world.replay_us
+    heard_us = editor.change(world.name, _note_replayer)
     replay = Replay(editor.database, world, (from_us, until_us), None if world.replay_everything else ())
     with progress_bar("Running the rules over history", total=len(replay.steps), unit="frames") as progress:
         for done in replay.run(editor.database, world.latest_us - _LIVE_EDGE_US, lanes=_LANES):
             progress.update(done)
+            if wall_clock_us() - heard_us > REPLAYER_SILENCE_US / 6:
+                heard_us = editor.change(world.name, _note_replayer)
     editor.change(world.name, partial(_finish_replay, replay, (world.replay_us, world.rules_serial)))
 
 
@@ -148,3 +159,4 @@ def _finish_replay(
         rest.take_in_news(transaction)
         rest.finish(transaction, world)
         world.replay_us, world.replay_everything = [], False
+    world.replayer_heard_us = 0

@@ -155,7 +155,7 @@ def commit(editor: Editor, name: str, change: Callable[[Transaction, WorldRecord
     metrics.FRAMES.add(1)
     metrics.OBSERVATIONS.add(len(committed.ids), "live")
     metrics.INCIDENTS.add(len(world.changes.incidents_opened))
-    if world.is_behind and not world.unfinished_loads:
+    if world.is_behind and not world.unfinished_loads and not world.is_being_replayed:
         editor.catch_up(name)
     if retention.is_due(world):
         retention.drop_expired(editor, name)

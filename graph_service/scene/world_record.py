@@ -9,9 +9,12 @@ from graph_service import __version__
 from graph_service.database.connection import Queries, Transaction
 from graph_service.errors import BadInput
 from graph_service.scene.changes import Changes
-from graph_service.scene.clock import DAWN_US
+from graph_service.scene.clock import DAWN_US, US_PER_S, wall_clock_us
 from graph_service.scene.unit import LengthUnit
 from graph_service.scene.vocabulary import Vocabulary, vocabulary_with
+
+REPLAYER_SILENCE_US = 60 * US_PER_S
+"""After this long, a replay is taken to have been cut short, and the next live write takes it over."""
 
 _LONGEST_NAME = 256
 # Relinking one entity by search costs about what fifty cost when the whole world is relinked in bulk.
@@ -71,6 +74,8 @@ class WorldRecord:
     replay_us: list[int] = field(default_factory=list)
     """From, until and a serial: history whose incidents have yet to be worked out again. Empty where there is none."""
     replay_everything: bool = False
+    replayer_heard_us: int = 0
+    """When, by the wall clock, whoever is replaying that history last said so."""
     has_routes: bool = False
     routes_stale: bool = False
     layout_changed_us: int = DAWN_US
@@ -107,6 +112,10 @@ class WorldRecord:
     def is_behind(self) -> bool:
         """Something that a watcher derives has been left for later."""
         return self.rules_serial is not None and bool(self.replay_us or self.outcomes_stale or self.routes_stale)
+
+    @property
+    def is_being_replayed(self) -> bool:
+        return bool(self.replay_us) and abs(wall_clock_us() - self.replayer_heard_us) < REPLAYER_SILENCE_US
 
     def pass_time_to(self, time_us: int) -> None:
         """A frame with nobody in it still says that time has passed."""

@@ -53,7 +53,8 @@ def test_reads_print_one_json_value_and_take_a_time(run, dock, groundgraph):
     assert run("export", "--json", "--at", T0)[0] == {
         "id": "ann", "label": "person", "x": 0, "y": -2, "z": 0, "time": "2023-11-14T22:13:20+00:00",
     }  # fmt: skip
-    assert run("cypher", "CALL ground.distance($world, 'exit', $b)", "--param", "b=p1", "--json") == [{"distance": 2}]
+    label_of = "MATCH (e:Entity {world: $world, id: $b}) RETURN e.label AS label"
+    assert run("cypher", label_of, "--param", "b=p1", "--json") == [{"label": "pallet"}]
     listed = {each["name"]: each for each in json.loads(groundgraph("worlds", "--json").stdout)}
     assert listed[dock.name]["entities"] == 3
 

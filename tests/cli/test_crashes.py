@@ -77,7 +77,7 @@ def test_a_killed_load_is_listed_as_unfinished_and_a_rerun_completes_it(spawn, w
 
 def test_what_was_acknowledged_survives_a_killed_neo4j_and_a_restart(spawn, groundgraph, settings, tmp_path):
     own = Settings(home=tmp_path / "home", cache=settings.cache)
-    server, home = EmbeddedServer(own), {"GROUNDGRAPH_HOME": str(own.home)}
+    server, home = EmbeddedServer(own), {"GROUNDGRAPH_HOME": str(own.home), "NEO4J_URI": ""}
     texts = {name: text_of(600, naming) for name, naming in (("named", "ids"), ("anonymous", "no ids"))}
     try:
         server.ensure_running()

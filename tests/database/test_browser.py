@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from graph_service import NotFound
+from graph_service.database import library
 from graph_service.database.connection import call
 from graph_service.database.embedded import EmbeddedServer
 from graph_service.database.embedded.guide import slides
@@ -40,29 +41,34 @@ def dock(new_world, table):
     return world
 
 
+def called(database, name, **arguments):
+    columns = [column.name for column in library.procedures()[name].columns]
+    return [dict(zip(columns, row, strict=True)) for row in call(database, name, **arguments)]
+
+
 def links(paths):
     return {(path.start_node["id"], *(each.type for each in path), path.end_node["id"]) for path in paths}
 
 
 def test_around_gives_the_nodes_of_near_with_the_edges_among_them(database, dock):
-    rows = call(database, "around", world=dock.name, id="a-pallet", radius=3.0)
+    rows = called(database, "around", world=dock.name, id="a-pallet", radius=3.0)
     assert [(row["node"]["id"], row["distance"]) for row in rows] == [("a-pallet", 0), ("box", 0), ("exit", 1)]
     found = links(path for row in rows for path in row["paths"])
     assert ("box", "ON", "a-pallet") in found
     assert not any("far" in link for link in found)
-    past = call(database, "around", world=dock.name, id="a-pallet", radius=3.0, at=START, label="exit")
+    past = called(database, "around", world=dock.name, id="a-pallet", radius=3.0, at=START, label="exit")
     assert [(row["node"]["id"], row["paths"]) for row in past] == [("a-pallet", []), ("exit", [])]
 
 
 def test_findings_incidents_and_provenance_lead_to_their_things(database, dock):
-    [finding], [incident] = (call(database, name, world=dock.name) for name in ("findings", "incidents"))
+    [finding], [incident] = (called(database, name, world=dock.name) for name in ("findings", "incidents"))
     assert (finding["rule"]["name"], finding["outcome"]) == ("clear", "violated")
     for row in (finding, incident):
         assert links(row["paths"]) == {(None, "BREAKS", "INVOLVES", id_) for id_ in ("a-pallet", "exit")}
-    paths = [row["path"] for row in call(database, "provenance", world=dock.name, id="exit")]
+    paths = [row["path"] for row in called(database, "provenance", world=dock.name, id="exit")]
     assert links(paths) == {(None, "SAW", "OF", "exit"), (None, "CORRECTS", "exit")}
     with pytest.raises(NotFound, match='Did you mean "exit"'):
-        call(database, "provenance", world=dock.name, id="exitt")
+        called(database, "provenance", world=dock.name, id="exitt")
 
 
 def test_the_manual_has_every_query_of_the_guide():
@@ -70,18 +76,21 @@ def test_the_manual_has_every_query_of_the_guide():
     assert [query for query in QUERIES if query not in page] == []
 
 
+@pytest.mark.embedded
 def test_each_query_of_the_guide_about_a_world_finds_something(database, dock):
     chosen = {"world": dock.name, "id": "a-pallet"}
     about_it = [query for query in QUERIES if "$world" in query]
     assert [query for query in about_it if not database.run_own_cypher(query, chosen, may_write=False)] == []
 
 
+@pytest.mark.embedded
 def test_the_py2neo_example_reads_nodes(dock, environment):
     command = [sys.executable, ROOT / "examples" / "py2neo_client.py", dock.name, "a-pallet"]
     shown = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", check=True).stdout
     assert shown.splitlines()[-1] == "exit (exit) is 1.00 m away"
 
 
+@pytest.mark.embedded
 def test_serving_the_guide_leaves_the_data_behind_the_login(settings, database):
     origin = EmbeddedServer(settings).ensure_running().browser.partition("/browser/")[0]
     with httpx.Client(base_url=origin, trust_env=False, timeout=60) as client:
@@ -89,6 +98,7 @@ def test_serving_the_guide_leaves_the_data_behind_the_login(settings, database):
         assert client.post("/db/neo4j/tx/commit", json={"statements": []}).status_code == 401
 
 
+@pytest.mark.embedded
 def test_browser_opens_with_the_guide_whose_every_query_runs_and_contacts_nobody_else(dock, groundgraph):
     opened = json.loads(groundgraph("browser", "--no-open", "--world", dock.name, "--json").stdout)
     with chromium_context(reduced_motion="reduce") as context:

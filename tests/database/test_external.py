@@ -12,6 +12,12 @@ from tests.scene.rows import box
 @pytest.fixture
 def external(settings, database, tmp_path):
     """The test server, as someone else's."""
+    if settings.neo4j_uri:
+        return {
+            "GROUNDGRAPH_HOME": str(tmp_path / "unused"),
+            "NEO4J_URI": settings.neo4j_uri,
+            "NEO4J_USERNAME": "neo4j",
+        }
     address = EmbeddedServer(settings).address()
     return {
         "GROUNDGRAPH_HOME": str(tmp_path / "unused"),

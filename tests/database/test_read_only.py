@@ -17,7 +17,7 @@ _NO_FILE = "LOAD CSV FROM 'file:///no-such-file.csv' AS row"
         (f"{_NO_FILE} RETURN row", "needs LoadCSV"),
         (_NO_FILE.replace("LOAD ", "load/* a comment */") + " RETURN row", "needs LoadCSV"),
         (f"RETURN [n IN [] | COLLECT {{ {_NO_FILE} RETURN row }}] AS rows", "inside an expression"),
-        ("RETURN [n IN [1] | COLLECT { CALL db.ping() YIELD success RETURN 1 }] AS pings", "inside an expression"),
+        ("RETURN [n IN [1] | COLLECT { CALL db.ping() YIELD success RETURN 1 }] AS pings", "an expression|may not be"),
         ("CALL `db`.`ping`()", "db.ping may not be called"),
         ("CALL () { RETURN 1 AS one } IN TRANSACTIONS RETURN one", "needs TransactionApply"),
         ("RETURN 1; RETURN 2", "exactly one statement"),

@@ -148,6 +148,7 @@ def test_all_json_parses():
     require_of_each(examples("json"), lambda example: json.loads(example.text))
 
 
+@pytest.mark.embedded
 def test_all_cypher_can_be_planned_and_names_real_labels(database):
     names = library.graph_names()
 

@@ -100,7 +100,7 @@ def follow(page, database):
                 client = TestClient(create_app(database), base_url="http://127.0.0.1")
                 reply = client.post("/graphql", json={"query": example.text}).json()
                 assert reply == json.loads(following[example].text), f"it gave {reply}"
-            case "inline" if example.text.startswith("CALL "):
+            case "inline" if example.text.startswith("CALL ") and not database.settings.neo4j_uri:
                 assert database.run_own_cypher(example.text, {}, may_write=False)
 
     require_of_each(steps, take)

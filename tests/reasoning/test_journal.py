@@ -28,6 +28,7 @@ def test_an_answer_is_stored_with_its_steps_and_linked_to_what_it_used(world, as
         world.answer(computed.id[:-1])
 
 
+@pytest.mark.alone
 def test_forgetting_an_entity_erases_every_answer_whose_prompts_named_it(world, asked, cypher):
     world.observe([box("c11", 20), box("c12", 30)])
     kept = world.ask("How far is c11 from c12?")

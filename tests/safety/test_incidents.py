@@ -104,6 +104,18 @@ def test_a_changed_rule_is_run_over_history_and_incidents_name_their_version(wor
     assert sorted(each.version for each in world.incidents(every_version=True)) == [1, 1, 2]
 
 
+def test_a_live_frame_leaves_a_replay_to_whoever_began_it_until_they_fall_silent(world, database, monkeypatch):
+    approach(world, (0, 1), (0.5, 1), (3, 9))
+    with monkeypatch.context() as cut_short:
+        cut_short.setattr("graph_service.safety.monitor._replay_deferred", lambda *_: None)
+        world.add_rules([CLEARANCE])
+    approach(world, (20, 9))
+    assert world.scene.record().replay_us
+    database.run_own_cypher("MATCH (w:World {name: $w}) SET w.replayer_heard_us = 0", {"w": world.name}, may_write=True)
+    approach(world, (21, 9))
+    assert spans(world.incidents()) == [("clearance", ("f", "p"), 0, 0.5)]
+
+
 def test_a_rule_can_start_from_a_time(world):
     approach(world, (0, 2.5), (5, 1), (10, 9))
     world.add_rules([CLEARANCE], since=START + 3)

@@ -129,6 +129,7 @@ def test_a_height_cap_cannot_be_passed_by_a_point(world, table):
     assert outcomes(world.check()) == {("tall",): ("violated", 2.5), ("dot",): ("unknown", 0)}
 
 
+@pytest.mark.embedded
 def test_the_procedure_gives_the_same_rows_by_name_now_and_in_the_past(world, cypher):
     world.add_rules([CLEARANCE])
     world.observe(at(0, FORKLIFT, point("p", "person", 2)))

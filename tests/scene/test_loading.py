@@ -116,8 +116,10 @@ def test_writers_to_one_world_take_turns(world):
     assert len(world.trajectory("shared").waypoints) == 8
 
 
+@pytest.mark.alone
 def test_deleting_a_world_leaves_no_node_behind(world, table, cypher):
-    count = "MATCH (n) WHERE NOT n:Store RETURN count(n)"
+    # The answers of an earlier test are stored a moment after it.
+    count = "MATCH (n) WHERE NOT n:Store|Answer|Step|ModelFigure|ModelLimit|ModelEvent RETURN count(n)"
     before = cypher(count)
     world.load(table([box("a", 0, t=0), box("b", 3, t=0), point(None, 9, t=0, track_id=4), point("ann", 1, t=0)]))
     world.observe([box("a", 1, t=1), point("ann", 1, t=1)], complete=True)

@@ -16,7 +16,7 @@ def assert_same(found, expected):
 
 @pytest.mark.parametrize(("seed", "origin"), [(1, (0, 0)), (2, (-1023.5, -64)), (3, (691_000.25, 5_334_000.75))])
 @pytest.mark.parametrize("stored_as", ["entities", "states", "frames"])
-def test_near_nearest_and_distance_equal_brute_force(world, cypher, seed, origin, stored_as):
+def test_near_nearest_and_distance_equal_brute_force(has_plugin, world, cypher, seed, origin, stored_as):
     rows = awkward_boxes([seed, len(stored_as)], origin)
     label = "robot" if stored_as == "frames" else "crate"
     world.observe([row | {"time": T0, "label": label} for row in rows])
@@ -29,6 +29,8 @@ def test_near_nearest_and_distance_equal_brute_force(world, cypher, seed, origin
             assert_same(then.near(anchor, radius), [each for each in expected if each[0] <= radius])
         assert_same(then.nearest(anchor, 7), expected[:7])
         assert then.distance(anchor, expected[9][1]) == approx(expected[9][0], abs=1e-6)
+        if not has_plugin:
+            continue
         called = cypher("CALL ground.near($world, $id, 4, $at)", id=anchor, at=at)
         assert_same(called, [each for each in expected if each[0] <= 4])
         assert_same(cypher("CALL ground.nearest($world, $id, 99, $at)", id=anchor, at=at), expected)
@@ -58,13 +60,13 @@ def test_worlds_do_not_see_each_other(world, new_world):
     assert world.near("a", 10) == []
 
 
-def test_a_label_includes_its_synonyms_children_and_plural(world, cypher):
+def test_a_label_includes_its_synonyms_children_and_plural(world):
     labels = ["Worker", "pedestrian", "electric forklift", "skid", "stack of pallets"]
     world.observe([point(f"e{x}", x, label=label) for x, label in enumerate(labels)])
     counts = {label: world.count(label) for label in ("people", "worker", "vehicle", "Pallets", "dog")}
     assert counts == {"people": 2, "worker": 1, "vehicle": 1, "Pallets": 1, "dog": 0}
     assert [each.id for each in world.near("e3", 9, label="person")] == ["e1", "e0"]
-    assert cypher("CALL ground.count($world)") == [(label, 1) for label in sorted(labels)]
+    assert list(world.counts().items()) == [(label, 1) for label in sorted(labels)]
 
 
 def test_a_world_can_be_taught_labels_after_it_has_seen_them(world):
@@ -100,6 +102,7 @@ def test_unknown_names_are_errors_with_near_matches(world, database):
     assert world.name + "x" not in [each.name for each in World.all(database)]
 
 
+@pytest.mark.embedded
 def test_a_called_procedure_refuses_an_unknown_id_and_a_time_with_no_offset(world, cypher):
     world.observe([box("exit-1", 0)])
     with pytest.raises(BadInput, match='Did you mean "exit-1"'):
