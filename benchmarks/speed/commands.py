@@ -25,7 +25,7 @@ def commands(bench: Bench) -> None:
         ("near", a, "1"),
         ("nearest", a, "5"),
         ("distance", a, b),
-        ("show", a),
+        ("entity", a),
         ("ask", QUESTIONS[0].format(a)),
         ("check",),
         ("sessions",),

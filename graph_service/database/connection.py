@@ -127,7 +127,7 @@ class Database:
         return nullcontext()
 
     def close(self) -> None:
-        self.deferred.flush()
+        self.deferred.finish()
         self._driver.close()
 
     def __enter__(self) -> "Database":

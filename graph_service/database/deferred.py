@@ -1,4 +1,4 @@
-"""Small writes that nobody waits for, sent together a moment later."""
+"""Writes that nobody waits for: small ones sent together a moment later, and upkeep on a thread of its own."""
 
 import atexit
 import logging
@@ -18,6 +18,31 @@ class DeferredWrites:
         self._write = write
         self._waiting: list[tuple[str, str, Any]] = []
         self._adding, self._flushing = threading.Lock(), threading.Lock()
+        self._upkeep: dict[str, threading.Thread] = {}
+
+    def start(self, name: str, upkeep: Callable[[], object]) -> None:
+        """For what is asked for again and again: it is skipped while it still runs, and may fail."""
+
+        def run() -> None:
+            try:
+                upkeep()
+            except GroundgraphError as error:
+                logging.getLogger(__name__).info("The %s were not refreshed. %s", name, error)
+            finally:
+                with self._adding:
+                    del self._upkeep[name]
+
+        with self._adding:
+            if name not in self._upkeep:
+                self._upkeep[name] = threading.Thread(target=run, name=name)
+                self._upkeep[name].start()
+
+    def finish(self) -> None:
+        with self._adding:
+            running = list(self._upkeep.values())
+        for thread in running:
+            thread.join()
+        self.flush()
 
     def add(self, query: str, world: str, row: Any) -> None:
         with self._adding:

@@ -1,9 +1,11 @@
 """Keeps the NEAR, ON and INSIDE edges up to date. They are a summary to browse: no answer depends on them."""
 
 from array import array
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from graph_service.database.connection import Transaction
 from graph_service.progress import progress_bar
@@ -14,21 +16,36 @@ from graph_service.telemetry import carried
 
 _LINKED_TOGETHER = 2500
 _WORTH_TWO_WRITERS = 16
-_SHORTEST_TURN_MS = 20
+_MOST_RELINKED_IN_A_FRAME = 10
+_STREAMING_US = 3 * US_PER_S
 
 
 def is_due(world: WorldRecord) -> bool:
     return bool(world.stale_edges) and abs(wall_clock_us() - world.edges_refreshed_us) >= US_PER_S
 
 
-def relink_movers_in_turn(transaction: Transaction, world: WorldRecord) -> None:
-    """Each is relinked once a second, a few with every frame, so that no one frame has to wait for them all."""
-    from_ms, now_ms = world.movers_linked_ms, wall_clock_us() // 1000
-    if world.longest_hold_us and abs(now_ms - from_ms) >= _SHORTEST_TURN_MS:
-        elapsed_ms = abs(now_ms - from_ms)
-        [row] = transaction.run("reads/movers_in_turn", world=world.name, from_ms=from_ms, elapsed_ms=elapsed_ms)
-        _relink(transaction, world, row["ids"])
-        world.movers_linked_ms = now_ms
+def relink_movers(transaction: Transaction, world: WorldRecord) -> list[str]:
+    """Once a second. Where a stream would have to wait for many, it gives them back for `relink_movers_later`."""
+    now_us = wall_clock_us()
+    elapsed_us = abs(now_us - world.movers_linked_us)
+    if not world.longest_hold_us or elapsed_us < US_PER_S:
+        return []
+    world.movers_linked_us = now_us
+    ids: list[str] = transaction.run("reads/movers", world=world.name)[0]["ids"]
+    if len(ids) > _MOST_RELINKED_IN_A_FRAME and elapsed_us < _STREAMING_US:
+        return ids
+    _relink(transaction, world, ids)
+    return []
+
+
+def relink_movers_later(editor: Editor, name: str, ids: Sequence[str]) -> None:
+    """Searching is most of the work, and needs no lock, so frames go on beside it."""
+
+    def relink() -> None:
+        [(rows,)] = editor.database.run("reads/neighbours", world=name, ids=ids)
+        editor.change(name, partial(_write_edges, rows=rows, only_movers=True))
+
+    editor.database.deferred.start(f"movers' edges in {name}", relink)
 
 
 def settle(editor: Editor, name: str) -> None:
@@ -57,9 +74,14 @@ def _relink_stale(whole_if_stale: bool, transaction: Transaction, world: WorldRe
 
 def _relink(transaction: Transaction, world: WorldRecord, ids: list[str]) -> None:
     if ids:
-        transaction.run("writes/edges_by_search", world=world.name, ids=ids)
-        if world.has_zones:
-            transaction.run("writes/zone_edges", world=world.name, ids=ids)
+        [(rows,)] = transaction.run("reads/neighbours", world=world.name, ids=ids)
+        _write_edges(transaction, world, rows, only_movers=False)
+
+
+def _write_edges(transaction: Transaction, world: WorldRecord, rows: list[Any], *, only_movers: bool) -> None:
+    transaction.run("writes/edges", world=world.name, rows=rows, only_movers=only_movers)
+    if world.has_zones:
+        transaction.run("writes/zone_edges", world=world.name, ids=[entity_id for entity_id, _ in rows])
 
 
 def _note_relinked(asked_for: int, transaction: Transaction, world: WorldRecord) -> None:

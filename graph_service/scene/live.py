@@ -64,6 +64,7 @@ class Committed:
     relink: bool
     relink_whole: bool
     world: WorldRecord
+    movers_to_relink: Sequence[str] = ()
 
 
 def observe(editor: Editor, default_world: str, observations: Sequence[Observation], feed: Feed) -> Observed:
@@ -161,6 +162,8 @@ def commit(editor: Editor, name: str, change: Callable[[Transaction, WorldRecord
         retention.drop_expired(editor, name)
     if committed.relink:
         edges.refresh_edges(editor, name, whole_if_stale=committed.relink_whole)
+    elif committed.movers_to_relink:
+        edges.relink_movers_later(editor, name, committed.movers_to_relink)
     return committed
 
 
@@ -188,11 +191,11 @@ def _commit(
 def linked(
     transaction: Transaction, world: WorldRecord, written: Written, missed: Sequence[str], whole_was_stale: int | None
 ) -> Committed:
-    edges.relink_movers_in_turn(transaction, world)
     return Committed(
         written.ids,
         relink=written.rearranged or bool(missed) or edges.is_due(world),
         relink_whole=world.all_edges_stale != whole_was_stale,
+        movers_to_relink=edges.relink_movers(transaction, world),
         world=world,
     )
 

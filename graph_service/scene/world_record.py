@@ -53,7 +53,7 @@ class WorldRecord:
     all_edges_stale: int | None = None
     """A serial, so that a relink can tell whether it is still the newest that was asked for."""
     edges_refreshed_us: int = 0
-    movers_linked_ms: int = 0
+    movers_linked_us: int = 0
     retention_us: int | None = None
     horizon_us: int | None = None
     """History before this time has been dropped."""

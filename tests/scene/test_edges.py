@@ -49,6 +49,18 @@ def test_on_needs_support_and_inside_needs_the_whole_box(world, table, others):
     assert set(edges(world, "INSIDE")) == {("file", "cabinet"), ("mug", "cabinet")}
 
 
+def test_the_many_movers_of_a_stream_are_relinked_beside_it(world, database, monkeypatch):
+    def walkers(t):
+        return [point(f"p{n}", 30 * n + t, t=t) for n in range(12)]
+
+    world.observe([box("crate", 0), *walkers(2)])
+    linked_us = world.scene.record().movers_linked_us
+    monkeypatch.setattr("graph_service.scene.edges.wall_clock_us", lambda: linked_us + 1_500_000)
+    world.observe(walkers(3))
+    database.deferred.finish()
+    assert edges(world, "NEAR") == {("p0", "crate"): 2.5}
+
+
 def test_a_mover_is_linked_until_it_is_lost_and_still_things_ignore_it(world, table):
     world.load(table([box("crate", 0), point("ann", 2, t=0)]))
     assert edges(world, "NEAR") == {("ann", "crate"): 1.5}

@@ -1,10 +1,11 @@
+// For each of $ids, [gap, id, rests on it, lies inside it] of the things that it should have an edge to.
 // A still thing is linked only to still things, so that passers-by do not keep rewriting its edges.
 // include moment
 UNWIND $ids AS id
 MATCH (entity:Entity {world: $world, id: id})
 USING INDEX entity:Entity(world, id)
 CALL (world, entity) {
-  UNWIND CASE WHEN entity.cell IS NULL THEN [] ELSE [0.5, 2.0, NEIGHBOUR_REACH_M] END AS reach
+  UNWIND CASE WHEN entity.cell IS NULL THEN [] ELSE [1.0, 3.0, NEIGHBOUR_REACH_M] END AS reach
   CALL (world, entity, reach) {
     WITH entity.box AS a, null AS labels, entity.hold_us IS NOT NULL AS moves
     // include candidates
@@ -20,6 +21,5 @@ CALL (world, entity) {
   WITH found LIMIT 1
   RETURN coalesce(head(collect(found)), []) AS neighbours
 }
-WITH entity, neighbours
-// include unlink
-// include relate
+WITH id, neighbours[..NEIGHBOURS] + [each IN neighbours[NEIGHBOURS..] WHERE each[3] OR each[4]] AS linked
+RETURN collect([id, [each IN linked | [each[0], each[1], each[3], each[4]]]]) AS rows

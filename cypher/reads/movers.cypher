@@ -1,0 +1,2 @@
+// include on_the_move
+RETURN collect(other.id) AS ids
