@@ -37,7 +37,7 @@ class Transaction:
 
     def run(self, name: str, /, **parameters: Any) -> list[Row]:
         with ObservedQuery(name):
-            return list(self._transaction.run(_text(name, parameters), parameters))
+            return list(self._transaction.run(_text(name, parameters), _unprinted(parameters)))
 
 
 class Database:
@@ -67,7 +67,7 @@ class Database:
 
         def attempt() -> list[Row]:
             with ObservedQuery(name), self._session(neo4j.READ_ACCESS) as session:
-                return list(session.run(_text(name, parameters), parameters))
+                return list(session.run(_text(name, parameters), _unprinted(parameters)))
 
         with self._own_errors():
             try:
@@ -228,6 +228,16 @@ def raise_if_misnamed(queries: Queries, /, **arguments: Any) -> None:
     world, at = arguments.get("world"), arguments.get("at")
     for row in queries.run(library.WHY_EMPTY, world=world, at=at, arguments=arguments):
         raise (NotFound if row["not_found"] else BadInput)(row["problem"])
+
+
+class _UnprintedList(list[Any]):
+    def __repr__(self) -> str:
+        return f"[{len(self)} items]"
+
+
+def _unprinted(parameters: dict[str, Any]) -> dict[str, Any]:
+    """The driver prints each parameter for its debug log even while that is off, which takes longer than sending it."""
+    return {name: _UnprintedList(value) if type(value) is list else value for name, value in parameters.items()}
 
 
 def _text(name: str, parameters: dict[str, Any]) -> str:
