@@ -583,7 +583,7 @@ class World:
     def forget(self, id: str) -> None:
         from graph_service.scene import corrections
 
-        self.database.require_world(self.name)
+        self.at(None).scene.raise_if_misnamed(id=id, may_be_gone=True)
         job_store.erase(self.database.settings, self.name, mentioning=id)
         corrections.forget(self._editor, self.name, id)
 

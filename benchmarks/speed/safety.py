@@ -20,7 +20,7 @@ from graph_service.scene.clock import US_PER_S, to_us
 OBSERVE = """mutation ($world: String!, $rows: JSON!) {
   observe(world: $world, rows: $rows) { observations incidentsOpened { rule } } }"""
 _LIVE_HZ = 10
-_PLANNING_FRAMES = 15
+_WARMING_FRAMES = 600
 # Enough to cover the part of a site that the movers keep to.
 _REPLAY_BOXES = 10_000
 
@@ -32,11 +32,11 @@ def frame(bench: Bench) -> None:
         "the observe mutation": lambda rows: bench.graphql(OBSERVE, world=world.name, rows=rows),
         "World.observe": world.observe,
     }
+    # Neo4j first plans its queries, and Java then takes hundreds of frames to compile what they use.
+    for _ in range(_WARMING_FRAMES):
+        _feed(world.observe, peer, stream, 0)
     for door, observe in doors.items():
-        # The first frames wait for Neo4j to plan its queries, which would use up the time for warming up.
-        for _ in range(_PLANNING_FRAMES):
-            _feed(observe, peer, stream, 0)
-        _feed(observe, peer, stream, seconds)
+        _feed(observe, peer, stream, seconds / 2)
         peer.tune()
         ours, theirs = _feed(observe, peer, stream, 2 * seconds)
         _insist_same_violations(world.check().violations, peer)

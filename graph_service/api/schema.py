@@ -24,6 +24,9 @@ from graph_service.api.subscriptions import Subscription
 from graph_service.api.workers import in_worker
 from graph_service.errors import GroundgraphError
 
+_LONGEST_MESSAGE = 4000
+"""A message may quote whatever the caller sent."""
+
 
 class _Schema(strawberry.Schema):
     @observed_operation
@@ -53,6 +56,10 @@ class _Schema(strawberry.Schema):
         for error in errors:
             if isinstance(error.original_error, GroundgraphError):
                 error.extensions = {"code": type(error.original_error).__name__}
+            if len(error.message) > _LONGEST_MESSAGE:
+                error.message = (
+                    f"{error.message[: _LONGEST_MESSAGE // 2]} ... {error.message[-_LONGEST_MESSAGE // 2 :]}"
+                )
         faults = [error for error in errors if error.path and not isinstance(error.original_error, GroundgraphError)]
         super().process_errors(faults, execution_context)
 

@@ -69,6 +69,12 @@ class Surroundings:
             self._read("named", ids=unread)
         return [thing for id_ in ids if (thing := self._things.get(id_)) and thing.entity.status == "present"]
 
+    def known_among(self, ids: Sequence[str]) -> list[str]:
+        """Present or not. Those that are present are kept, as they are about to be asked for."""
+        [(things, known)] = self.scene.queries.run("questions/named", world=self.scene.world, at=self.scene.at, ids=ids)
+        self._things = {thing.id: thing for thing in map(Thing.from_row, things)} | self._things
+        return list(known)
+
     def remembered(self, ids: Sequence[str]) -> list[Thing]:
         """Present, or else where they were last seen."""
         self.named(ids)

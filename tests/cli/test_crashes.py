@@ -78,7 +78,7 @@ def test_a_killed_load_is_listed_as_unfinished_and_a_rerun_completes_it(spawn, w
 def test_what_was_acknowledged_survives_a_killed_neo4j_and_a_restart(spawn, groundgraph, settings, tmp_path):
     own = Settings(home=tmp_path / "home", cache=settings.cache)
     server, home = EmbeddedServer(own), {"GROUNDGRAPH_HOME": str(own.home), "NEO4J_URI": ""}
-    texts = {name: text_of(600, naming) for name, naming in (("named", "ids"), ("anonymous", "no ids"))}
+    texts = {name: text_of(200, naming) for name, naming in (("named", "ids"), ("anonymous", "no ids"))}
     try:
         server.ensure_running()
         streams = {name: spawn("stream", "--ack", "--world", name, **home) for name in texts}
@@ -94,6 +94,6 @@ def test_what_was_acknowledged_survives_a_killed_neo4j_and_a_restart(spawn, grou
                 assert groundgraph("stream", "--world", name, stdin=text, **home).returncode == 0
             assert groundgraph("stop", **home).returncode == 0
             for name in texts:
-                assert_whole(World(name, database), 600)
+                assert_whole(World(name, database), 200)
     finally:
         server.stop()

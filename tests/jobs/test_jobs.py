@@ -68,6 +68,9 @@ def test_jobs_wait_for_a_worker_run_in_order_and_go_with_their_world(
     asked = ended(jobs, jobs.ask("Where is unmistakable?", world=world.name).id)
     assert [each.id for each in world.answers()] == [asked.result["id"]]
     with Database(replace(settings, jobs_url=jobs_url)) as database:
+        with pytest.raises(BadInput, match="Unknown"):
+            World(world.name, database).forget("Where")
+        assert jobs.get(asked.id).state == "succeeded"
         World(world.name, database).forget("unmistakable")
         assert [each.id for each in jobs.newest(world=world.name)] == [moved.id, first.id]
         World(world.name, database).delete()

@@ -53,7 +53,7 @@ def test_the_many_movers_of_a_stream_are_relinked_beside_it(world, database, mon
     def walkers(t):
         return [point(f"p{n}", 30 * n + t, t=t) for n in range(12)]
 
-    world.observe([box("crate", 0), *walkers(2)])
+    world.observe([box("crate", 0, t=2), *walkers(2)])
     linked_us = world.scene.record().movers_linked_us
     monkeypatch.setattr("graph_service.scene.edges.wall_clock_us", lambda: linked_us + 1_500_000)
     world.observe(walkers(3))

@@ -146,9 +146,7 @@ def _existing(spellings: set[str], surroundings: Surroundings) -> dict[str, str]
     known |= {each: each for each in spellings if each in catalogue.by_id}
     if not catalogue.knows_every_id and (asked := {each: each for each in spellings if each not in known}):
         asked |= {each.upper(): each for each in asked if each.upper() not in asked}
-        scene = surroundings.scene
-        [row] = scene.queries.run("questions/known_ids", world=scene.world, ids=list(asked))
-        known |= {asked[id_]: id_ for id_ in row["ids"]}
+        known |= {asked[id_]: id_ for id_ in surroundings.known_among(list(asked))}
     return known
 
 
