@@ -36,6 +36,9 @@ def pytest_configure(config):
         if config.getoption("numprocesses") and not is_kept:
             # First, so that it has the usual ports and the tests that start servers never compete for them.
             Database(own).close()
+    elif not os.environ.get("GROUNDGRAPH_TEST_HOME"):
+        # The servers that tests start live for seconds, too briefly to repay Java's optimising compiler.
+        os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 
 @pytest.hookimpl(wrapper=True)
