@@ -45,6 +45,7 @@ def test_geometry_equals_the_browsers_through_scrolling_transforms_and_frames(aw
     page.goto(f"{site.url}/awkward")
     page.evaluate(f"scrollTo(0, {SCROLL})")
     assert worst_error_px(page, awkward.entities(), SCROLL) < 0.02
+    page.frames[1].wait_for_function("scrollTo(0, 30) || scrollY === 30", polling=20)
     frame, inner = page.locator("#frame").bounding_box(), page.frames[1].evaluate("pay.getBoundingClientRect()")
     pay = awkward.entity("button-pay").attributes
     expected = (0.8 * (8 + inner["x"]), 0.8 * (8 + inner["y"]), 0.8 * inner["width"])
