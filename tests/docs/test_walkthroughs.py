@@ -45,6 +45,7 @@ def reader(database, monkeypatch, tmp_path):
     monkeypatch.setattr(world_module, "default_database", lambda: database)
 
 
+@pytest.mark.embedded
 def test_the_tutorial_goes_as_it_says(database):
     follow(TUTORIAL, database)
 
