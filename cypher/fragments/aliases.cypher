@@ -1,4 +1,4 @@
 // -> alias: each of the world's.
 MATCH (alias:Alias {world: $world})
-USING INDEX alias:Alias(world, id)
+USING INDEX SEEK alias:Alias(world, id)
 WHERE alias.id IS NOT NULL

@@ -1,4 +1,4 @@
 // wanted_id -> other, if it is present.
 MATCH (other:Entity {world: $world, id: wanted_id})
-USING INDEX other:Entity(world, id)
+USING INDEX SEEK other:Entity(world, id)
 WHERE other.status = 'present'

@@ -4,7 +4,7 @@ CALL (world, now_us, movers, a, reach, labels) {
   WITH world.grid_reach AS grid_reach WHERE now_us < world.layout_changed_us
   // include windows
   MATCH (other:State {world: $world})
-  USING INDEX other:State(world, cell)
+  USING INDEX SEEK other:State(world, cell)
   WHERE first_cell <= other.cell <= last_cell AND other.from_us <= now_us < other.until_us
   RETURN other
   UNION ALL

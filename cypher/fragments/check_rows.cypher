@@ -14,7 +14,7 @@ CALL (world, now_us, movers) {
     RETURN {ids: [], reason: 'a load or an undo is under way or was cut short, so run it again if it has stopped'} AS silence
   }
   MATCH (affected:Rule {world: $world})
-  USING INDEX affected:Rule(world, name)
+  USING INDEX SEEK affected:Rule(world, name)
   WHERE affected.name IS NOT NULL AND affected.in_force AND (silence.labels IS NULL OR affected.involved IS NULL
     OR any(label IN silence.labels WHERE label IN affected.involved))
   RETURN affected.name AS rule, 'unknown' AS outcome, silence.ids AS entities, null AS measured,
@@ -23,7 +23,7 @@ CALL (world, now_us, movers) {
   // A rule about forklifts is not kept just because the cameras were never asked to find any.
   WITH world WHERE world.unsought_movers <> []
   MATCH (blind:Rule {world: $world})
-  USING INDEX blind:Rule(world, name)
+  USING INDEX SEEK blind:Rule(world, name)
   WHERE blind.name IS NOT NULL AND blind.in_force
   WITH blind, head([selector IN [(blind)-[:ALL_OF|ANY_OF|WHERE*2..3]->(test) | test] + blind
     WHERE selector.labels = [] AND all(term IN selector.terms WHERE term IN world.unsought_movers) | selector.terms[0]]) AS unsought
@@ -33,11 +33,11 @@ CALL (world, now_us, movers) {
   UNION ALL
   // Nor is a rule about workers, where everyone is labelled only as a person.
   MATCH (blind:Rule {world: $world})
-  USING INDEX blind:Rule(world, name)
+  USING INDEX SEEK blind:Rule(world, name)
   WHERE blind.name IS NOT NULL AND blind.in_force
   UNWIND [selector IN [(blind)-[:ALL_OF|ANY_OF*2]->(test) WHERE test.pairwise | test] + blind WHERE selector.labels = []] AS selector
   MATCH (vague:Label {world: $world})
-  USING INDEX vague:Label(world, name)
+  USING INDEX SEEK vague:Label(world, name)
   WHERE vague.name IS NOT NULL AND any(term IN selector.terms WHERE term IN vague.may_be)
   WITH blind, min('the label "' + vague.name + '" does not say whether "' + selector.terms[0] + '" fits') AS reason
   RETURN blind.name AS rule, 'unknown' AS outcome, [] AS entities, null AS measured,

@@ -1,3 +1,3 @@
 // $id -> entity, present or not.
 MATCH (entity:Entity {world: $world, id: $id})
-USING INDEX entity:Entity(world, id)
+USING INDEX SEEK entity:Entity(world, id)

@@ -1,7 +1,7 @@
 // labels (stored labels, or null for all) -> other: everything that was present.
 CALL (now_us, movers, labels) {
   MATCH (other:State {world: $world})
-  USING INDEX other:State(world, cell)
+  USING INDEX SEEK other:State(world, cell)
   WHERE other.cell IS NOT NULL AND other.from_us <= now_us < other.until_us
   RETURN other
   UNION ALL

@@ -1,14 +1,14 @@
 // world, now_us -> movers: the frame and row that last saw each moving thing still held at that time.
 CALL (now_us) {
   MATCH (look:Look {world: $world, complete: true})
-  USING INDEX look:Look(world, complete, until_us)
+  USING INDEX SEEK look:Look(world, complete, until_us)
   WHERE look.until_us <= now_us
   WITH look ORDER BY look.world DESC, look.complete DESC, look.until_us DESC LIMIT 1
   RETURN coalesce(max(look.from_us), DAWN_US) AS complete_since_us
 }
 CALL (world, now_us, complete_since_us) {
   MATCH (frame:Frame {world: $world})
-  USING INDEX frame:Frame(world, time_us)
+  USING INDEX SEEK frame:Frame(world, time_us)
   WHERE now_us - coalesce(world.longest_hold_us, 0) <= frame.time_us <= now_us
   WITH frame ORDER BY frame.time_us DESC, frame.serial DESC
   // Frames in a row mostly list the same things, and only the newest of those need be unpacked.

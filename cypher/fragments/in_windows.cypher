@@ -5,7 +5,7 @@ CALL (world, a, reach, labels, reads_all) {
   WITH world.grid_reach AS grid_reach WHERE reads_all
   // include windows
   MATCH (other:Entity {world: $world})
-  USING INDEX other:Entity(world, cell)
+  USING INDEX SEEK other:Entity(world, cell)
   WHERE first_cell <= other.cell <= last_cell AND (labels IS NULL OR other.label IN labels)
   RETURN other
   UNION ALL
@@ -17,7 +17,7 @@ CALL (world, a, reach, labels, reads_all) {
     ELSE world.grid_reach_by_label[place * size(of_all)..(place + 1) * size(of_all)] END AS grid_reach
   // include windows
   MATCH (other:Entity {world: $world, label: wanted_label})
-  USING INDEX other:Entity(world, label, cell)
+  USING INDEX SEEK other:Entity(world, label, cell)
   WHERE first_cell <= other.cell <= last_cell
   RETURN other
 }

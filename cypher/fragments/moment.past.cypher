@@ -1,6 +1,6 @@
 // -> world, now_us ($at), and the movers of that time.
 MATCH (world:World {name: $world})
-USING INDEX world:World(name)
+USING INDEX SEEK world:World(name)
 WITH world,
   // include at_us
   AS now_us

@@ -1,4 +1,4 @@
 // -> other: everything present whose last sighting is a frame's row.
 MATCH (other:Entity {world: $world})
-USING INDEX other:Entity(world, hold_us)
+USING INDEX SEEK other:Entity(world, hold_us)
 WHERE other.hold_us IS NOT NULL

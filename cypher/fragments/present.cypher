@@ -2,13 +2,13 @@
 CALL (labels) {
   WITH labels WHERE labels IS NULL
   MATCH (other:Entity {world: $world})
-  USING INDEX other:Entity(world, label, cell)
+  USING INDEX SEEK other:Entity(world, label, cell)
   WHERE other.label IS NOT NULL AND other.cell IS NOT NULL
   RETURN other
   UNION ALL
   UNWIND labels AS wanted_label
   MATCH (other:Entity {world: $world, label: wanted_label})
-  USING INDEX other:Entity(world, label, cell)
+  USING INDEX SEEK other:Entity(world, label, cell)
   WHERE other.cell IS NOT NULL
   RETURN other
 }

@@ -1,6 +1,6 @@
 // -> rule: each rule in force, as a map that holds its clauses, their tests, and the zones that those name.
 MATCH (stored:Rule {world: $world})
-USING INDEX stored:Rule(world, name)
+USING INDEX SEEK stored:Rule(world, name)
 WHERE stored.name IS NOT NULL AND stored.in_force
 WITH *, stored {
   .name, .version, .labels, .excluded, .involved, .watched, .watches_movers, .watches_layout, .gap_us, .after_us, .since_us,

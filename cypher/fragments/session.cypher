@@ -1,3 +1,3 @@
 // $session -> session.
 MATCH (session:Session {world: $world, number: $session})
-USING INDEX session:Session(world, number)
+USING INDEX SEEK session:Session(world, number)

@@ -1,4 +1,4 @@
 // -> session: each of the world's.
 MATCH (session:Session {world: $world})
-USING INDEX session:Session(world, number)
+USING INDEX SEEK session:Session(world, number)
 WHERE session.number IS NOT NULL

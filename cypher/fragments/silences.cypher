@@ -1,7 +1,7 @@
 // -> silence: {key, ids, labels, reason} for each tag that is lost, and each live source that has stopped or lags too far.
 CALL (world, now_us, movers) {
   MATCH (tagged:Entity {world: $world, must_report: true})
-  USING INDEX tagged:Entity(world, must_report)
+  USING INDEX SEEK tagged:Entity(world, must_report)
   WHERE tagged.first_frame_us <= now_us AND CASE WHEN $at IS NULL OR tagged.last_frame_us <= now_us
     THEN tagged.status = 'lost' AND NOT coalesce(tagged.seen_us < world.complete_since_us <= now_us, false) ELSE true END
   CALL (now_us, movers, tagged) {
@@ -14,7 +14,7 @@ CALL (world, now_us, movers) {
     reason: 'the tag of ' + tagged.id + ' has gone silent'} AS silence
   UNION ALL
   MATCH (session:Session {world: $world})
-  USING INDEX session:Session(world, silence_us)
+  USING INDEX SEEK session:Session(world, silence_us)
   WHERE session.silence_us IS NOT NULL AND $at IS NULL
   WITH session, session.heard_us + session.silence_us < timestamp() * 1000 AS is_silent
   WHERE is_silent OR session.lag_us IS NOT NULL

@@ -1,7 +1,7 @@
 // An expression: compares a walking distance or a route's width, which Python works out for each version of the layout.
 head([span IN [head(COLLECT {
     MATCH (measure:Measure {world: $world, id: thing.id})
-    USING INDEX measure:Measure(world, id)
+    USING INDEX SEEK measure:Measure(world, id)
     WHERE measure.test = check.number AND thing.hold_us IS NULL
       AND measure.from_us <= layout_us AND layout_us < measure.until_us
     RETURN [measure.low, measure.high]

@@ -5,7 +5,7 @@ CALL (stored_world, rules) {
   UNWIND rule.involved AS label
   WITH DISTINCT label, stored_world.grid_reach AS reaches
   RETURN collect(label) AS labels, collect([level IN range(0, size(reaches) - 1) | CASE WHEN EXISTS {
-    MATCH (filed:Entity {world: $world, label: label}) USING INDEX filed:Entity(world, label, cell)
+    MATCH (filed:Entity {world: $world, label: label}) USING INDEX SEEK filed:Entity(world, label, cell)
     WHERE level * LEVEL_STRIDE <= filed.cell < (level + 1) * LEVEL_STRIDE
   } THEN reaches[level] ELSE -1.0 END]) AS narrowed
 }

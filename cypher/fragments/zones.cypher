@@ -1,4 +1,4 @@
 // -> zone: each of the world's.
 MATCH (zone:Zone {world: $world})
-USING INDEX zone:Zone(world, name)
+USING INDEX SEEK zone:Zone(world, name)
 WHERE zone.name IS NOT NULL

@@ -11,7 +11,7 @@ WITH other.id AS id, gap WHERE gap <= reach + ROUNDING_M
 WITH collect(id) AS ids, collect([id, gap]) AS found
 UNWIND found + [each IN [[$id, 0.0]] WHERE size(found) > 0 AND NOT $id IN ids] AS each
 MATCH (node:Entity {world: $world, id: each[0]})
-USING INDEX node:Entity(world, id)
+USING INDEX SEEK node:Entity(world, id)
 RETURN node, each[1] AS distance,
   [path = (node)-[:NEAR|ON|INSIDE]->(next) WHERE $at IS NULL AND (next.id = $id OR next.id IN ids) | path] AS paths
 ORDER BY node.id <> $id, distance, node.id

@@ -2,11 +2,11 @@
 // As ground.check, for drawing: the nodes of the rule and its things, and the paths through their open incident.
 // include check_rows
 MATCH (broken:Rule {world: $world, name: rule})
-USING INDEX broken:Rule(world, name)
+USING INDEX SEEK broken:Rule(world, name)
 WHERE broken.in_force
 WITH *, COLLECT {
   UNWIND entities AS id
-  MATCH (node:Entity {world: $world, id: id}) USING INDEX node:Entity(world, id)
+  MATCH (node:Entity {world: $world, id: id}) USING INDEX SEEK node:Entity(world, id)
   RETURN node
 } AS nodes
 RETURN broken AS rule, outcome, nodes, explanation, COLLECT {

@@ -1,5 +1,5 @@
 // The moving things first seen before a period ended and last seen after it began, present now or not.
-MATCH (other:Entity {world: $world}) USING INDEX other:Entity(world, number)
+MATCH (other:Entity {world: $world}) USING INDEX SEEK other:Entity(world, number)
 WHERE other.number IS NOT NULL AND other.first_frame_us <= $end_us AND other.last_frame_us >= $start_us
   AND ($labels IS NULL OR other.label IN $labels)
 WITH other LIMIT $limit + 1

@@ -7,6 +7,6 @@ WITH collect([other.box,
 ]) AS things
 RETURN things, COLLECT {
   UNWIND $ids AS id
-  MATCH (known:Entity {world: $world, id: id}) USING INDEX known:Entity(world, id)
+  MATCH (known:Entity {world: $world, id: id}) USING INDEX SEEK known:Entity(world, id)
   RETURN id
 } AS known

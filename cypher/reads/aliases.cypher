@@ -1,4 +1,4 @@
 UNWIND $ids AS id
 MATCH (alias:Alias {world: $world, id: id})
-USING INDEX alias:Alias(world, id)
+USING INDEX SEEK alias:Alias(world, id)
 RETURN properties(alias) AS alias

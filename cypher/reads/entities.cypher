@@ -2,7 +2,7 @@
 // include moment
 UNWIND $ids AS id
 MATCH (other:Entity {world: $world, id: id})
-USING INDEX other:Entity(world, id)
+USING INDEX SEEK other:Entity(world, id)
 WITH other.status = 'lost' AND other.seen_us < world.complete_since_us AS missed,
   // include description
   AS description

@@ -2,7 +2,7 @@
 // (null for everything), and the subjects near any of those. A rule that asks about a whole set of things is checked for all its
 // subjects ("wide"). Where step.suspects lists entity numbers for a rule, no other moving thing can be party to a violation of it.
 MATCH (stored_world:World {name: $world})
-USING INDEX stored_world:World(name)
+USING INDEX SEEK stored_world:World(name)
 CALL () {
   // include rules
   RETURN collect(rule) AS rules

@@ -1,5 +1,5 @@
 // include moment
 UNWIND movers AS mover
 MATCH (entity:Entity {world: $world, number: mover.number})
-USING INDEX entity:Entity(world, number)
+USING INDEX SEEK entity:Entity(world, number)
 RETURN entity.id AS id

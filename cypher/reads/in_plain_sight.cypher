@@ -1,7 +1,7 @@
 // Those of $ids that nothing hid from $eye: the way was clear to their centre and to four points across their top.
 // include moment
 WITH *, COLLECT {
-  MATCH (known:Label {world: $world}) USING INDEX known:Label(world, name)
+  MATCH (known:Label {world: $world}) USING INDEX SEEK known:Label(world, name)
   WHERE known.name IS NOT NULL AND known.usual_reach + known.top_speed > 0
   RETURN [known.name, CASE WHEN known.usual_reach > $body_reach THEN known.usual_reach ELSE $body_reach END] AS body
   ORDER BY body[1] DESC

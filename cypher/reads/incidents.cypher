@@ -9,11 +9,11 @@ WITH world, COLLECT {
   WITH us WHERE us > DAWN_US RETURN min(us)
 }), world.created.epochMillis * 1000) AS dawn_us
 CALL () {
-  MATCH (incident:Episode {world: $world}) USING INDEX incident:Episode(world, number)
+  MATCH (incident:Episode {world: $world}) USING INDEX SEEK incident:Episode(world, number)
   WHERE $numbers IS NULL AND incident.number IS NOT NULL
   RETURN incident
   UNION ALL
-  MATCH (incident:Episode {world: $world}) USING INDEX incident:Episode(world, number)
+  MATCH (incident:Episode {world: $world}) USING INDEX SEEK incident:Episode(world, number)
   WHERE incident.number IN coalesce($numbers, [])
   RETURN incident
 }

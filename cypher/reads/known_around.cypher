@@ -10,7 +10,7 @@ CALL (*) {
   WITH *, world.grid_reach AS grid_reach
   // include windows
   MATCH (other:Entity {world: $world})
-  USING INDEX other:Entity(world, vacated_cell)
+  USING INDEX SEEK other:Entity(world, vacated_cell)
   WHERE first_cell <= other.vacated_cell <= last_cell
   RETURN other
 }

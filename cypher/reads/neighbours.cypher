@@ -3,7 +3,7 @@
 // include moment
 UNWIND $ids AS id
 MATCH (entity:Entity {world: $world, id: id})
-USING INDEX entity:Entity(world, id)
+USING INDEX SEEK entity:Entity(world, id)
 CALL (world, entity) {
   UNWIND CASE WHEN entity.cell IS NULL THEN [] ELSE [1.0, 3.0, NEIGHBOUR_REACH_M] END AS reach
   CALL (world, entity, reach) {

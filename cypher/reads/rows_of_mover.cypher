@@ -1,7 +1,7 @@
 // One page of an entity's rows. A page ends with a whole time, last_us, which is null on the last page.
 CALL () {
   MATCH (frame:Frame {world: $world})
-  USING INDEX frame:Frame(world, time_us)
+  USING INDEX SEEK frame:Frame(world, time_us)
   WHERE $from_us <= frame.time_us <= $until_us
   WITH frame.world AS world, frame.time_us AS time_us ORDER BY world, time_us SKIP $page LIMIT 1
   RETURN max(time_us) AS last_us

@@ -4,7 +4,7 @@ CALL () {
   RETURN session
   UNION
   MATCH (entity:Entity {world: $world, id: $id})<-[:OF]-(:Track)<-[:SAW]-(session:Session)
-  USING INDEX entity:Entity(world, id)
+  USING INDEX SEEK entity:Entity(world, id)
   RETURN session
 }
 RETURN session {.*, started: null} AS session ORDER BY session.number

@@ -1,13 +1,13 @@
 // The states in a period of each still thing that stood within $care of a zone's bounds in it. What is absent has no place.
-MATCH (zone:Zone {world: $world, name: $zone}) USING INDEX zone:Zone(world, name)
+MATCH (zone:Zone {world: $world, name: $zone}) USING INDEX SEEK zone:Zone(world, name)
 // include labels
 CALL (zone, labels) {
   CALL () {
-    MATCH (state:State {world: $world}) USING INDEX state:State(world, id, until_us)
+    MATCH (state:State {world: $world}) USING INDEX SEEK state:State(world, id, until_us)
     WHERE state.id IS NOT NULL AND state.until_us >= $from_us
     RETURN state
     UNION ALL
-    MATCH (state:Entity {world: $world}) USING INDEX state:Entity(world, id) WHERE state.id IS NOT NULL
+    MATCH (state:Entity {world: $world}) USING INDEX SEEK state:Entity(world, id) WHERE state.id IS NOT NULL
     RETURN state
   }
   WITH state WHERE ($id IS NULL OR state.id = $id) AND (labels IS NULL OR state.label IN labels)
@@ -16,12 +16,12 @@ CALL (zone, labels) {
   RETURN DISTINCT state.id AS id
 }
 CALL (id) {
-  MATCH (state:State {world: $world, id: id}) USING INDEX state:State(world, id, until_us)
+  MATCH (state:State {world: $world, id: id}) USING INDEX SEEK state:State(world, id, until_us)
   WHERE state.until_us >= $from_us
   WITH state WHERE state.from_us - state.until_us <> 0
   RETURN state
   UNION ALL
-  MATCH (state:Entity {world: $world, id: id}) USING INDEX state:Entity(world, id)
+  MATCH (state:Entity {world: $world, id: id}) USING INDEX SEEK state:Entity(world, id)
   RETURN state
 }
 WITH zone, state, state.box AS box, $care AS care WHERE state.from_us <= $until_us AND state.status IN ['present', 'absent']

@@ -8,7 +8,7 @@ CALL (world, a, reach, labels) {
   WITH world.grid_reach AS grid_reach WHERE $from_us < world.layout_changed_us
   // include windows
   MATCH (other:State {world: $world})
-  USING INDEX other:State(world, cell)
+  USING INDEX SEEK other:State(world, cell)
   WHERE first_cell <= other.cell <= last_cell AND other.from_us <= $until_us AND $from_us < other.until_us
     AND (labels IS NULL OR other.label IN labels)
   RETURN other

@@ -32,13 +32,13 @@ CALL (home, ids, asked_us) {
     AS problem, false AS not_found
   UNION ALL
   UNWIND ids AS name
-  WITH name WHERE NOT EXISTS { MATCH (known:Entity {world: $world, id: name}) USING INDEX known:Entity(world, id) }
-  OPTIONAL MATCH (alias:Alias {world: $world, id: name}) USING INDEX alias:Alias(world, id)
+  WITH name WHERE NOT EXISTS { MATCH (known:Entity {world: $world, id: name}) USING INDEX SEEK known:Entity(world, id) }
+  OPTIONAL MATCH (alias:Alias {world: $world, id: name}) USING INDEX SEEK alias:Alias(world, id)
   // A large world is not read whole: ids that begin as this one does are sampled, at several lengths.
   WITH name, alias, COLLECT {
     UNWIND [name, toLower(name), left(name, size(name) * 3 / 4), left(name, size(name) / 2), ''] AS prefix
     CALL (prefix) {
-      MATCH (known:Entity {world: $world}) USING INDEX known:Entity(world, id)
+      MATCH (known:Entity {world: $world}) USING INDEX SEEK known:Entity(world, id)
       WHERE known.id STARTS WITH prefix
       RETURN known.id AS id LIMIT 2000
     }
@@ -55,14 +55,14 @@ CALL (home, ids, asked_us) {
     RETURN count(other) AS present
   }
   WITH wanted_id WHERE present = 0 AND NOT coalesce($arguments.may_be_gone, false)
-  MATCH (gone:Entity {world: $world, id: wanted_id}) USING INDEX gone:Entity(world, id)
+  MATCH (gone:Entity {world: $world, id: wanted_id}) USING INDEX SEEK gone:Entity(world, id)
   RETURN '"' + wanted_id + CASE WHEN $at IS NULL
     THEN '" is not present' + coalesce(': it was last seen at ' + toString(gone.last_seen), '') + '. Ask at an earlier time.'
     ELSE '" was not present at that time.' END AS problem, true AS not_found
   UNION ALL
   WITH toLower(trim($arguments.label)) AS name WHERE name IS NOT NULL
   WITH name, COLLECT { MATCH (home)-[:SPEAKS]->(words:Vocabulary) UNWIND words.terms AS term RETURN term } + COLLECT {
-    MATCH (known:Label {world: $world}) USING INDEX known:Label(world, name) WHERE known.name IS NOT NULL
+    MATCH (known:Label {world: $world}) USING INDEX SEEK known:Label(world, name) WHERE known.name IS NOT NULL
     UNWIND known.terms AS term RETURN term
   } AS names
   WHERE NOT name IN names

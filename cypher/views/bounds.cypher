@@ -1,10 +1,10 @@
 // The bounds of the first $limit things, and of those at both ends of $rows rows of the grid at each level.
 // A small world is read whole, and a large one costs no more for being larger.
 MATCH (world:World {name: $world})
-USING INDEX world:World(name)
+USING INDEX SEEK world:World(name)
 CALL (world) {
   MATCH (other:Entity {world: $world})
-  USING INDEX other:Entity(world, id)
+  USING INDEX SEEK other:Entity(world, id)
   WHERE other.id IS NOT NULL
   RETURN other LIMIT $limit
   UNION ALL

@@ -1,7 +1,7 @@
 // A pick stays open until the next action on the same thing.
 // include session
-MATCH (entity:Entity {world: $world, id: $action.entity}) USING INDEX entity:Entity(world, id)
-OPTIONAL MATCH (actor:Entity {world: $world, id: $action.by}) USING INDEX actor:Entity(world, id)
+MATCH (entity:Entity {world: $world, id: $action.entity}) USING INDEX SEEK entity:Entity(world, id)
+OPTIONAL MATCH (actor:Entity {world: $world, id: $action.by}) USING INDEX SEEK actor:Entity(world, id)
 WITH *, $action.time_us AS us
 FOREACH (earlier IN [(earlier:Action)-[:HANDLED]->(entity) WHERE earlier.open | earlier] | REMOVE earlier.open)
 CREATE (session)-[:DID]->(action:Action)-[:HANDLED]->(entity)

@@ -1,7 +1,7 @@
 // include session
 CALL (session) {
   // A later load left out the rows that this session had stored, so running it again must no longer be passed over.
-  MATCH (later:Session {world: $world}) USING INDEX later:Session(world, number)
+  MATCH (later:Session {world: $world}) USING INDEX SEEK later:Session(world, number)
   WHERE later.number > session.number AND later.finished
   REMOVE later.fingerprint
 }

@@ -2,5 +2,5 @@ CREATE (correction:Correction {world: $world, number: $number, time: datetime(),
 WITH correction
 UNWIND $ids AS id
 MATCH (entity:Entity {world: $world, id: id})
-USING INDEX entity:Entity(world, id)
+USING INDEX SEEK entity:Entity(world, id)
 CREATE (correction)-[:CORRECTS]->(entity)

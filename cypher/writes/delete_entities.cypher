@@ -1,7 +1,7 @@
 // Returns how many there were, and the ids of those that had an edge to one of them.
 UNWIND $ids AS id
 MATCH (entity:Entity {world: $world, id: id})
-USING INDEX entity:Entity(world, id)
+USING INDEX SEEK entity:Entity(world, id)
 WITH entity, [(other:Entity)-[:NEAR|ON|INSIDE]->(entity) | other.id] AS neighbours,
   [(track:Track)-[:OF]->(entity) | track] AS tracks
 WITH collect([entity] + tracks) AS doomed, collect(neighbours) AS neighbours

@@ -9,7 +9,7 @@ CALL () {
 }
 CALL () {
   MATCH (look:Look {world: $world, complete: true})
-  USING INDEX look:Look(world, complete, until_us)
+  USING INDEX SEEK look:Look(world, complete, until_us)
   WHERE look.until_us IS NOT NULL
   RETURN max(look.from_us) AS complete_since_us
 }

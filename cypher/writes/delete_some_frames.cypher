@@ -1,6 +1,6 @@
 // include session
 MATCH (frame:Frame {world: $world})
-USING INDEX frame:Frame(world, time_us)
+USING INDEX SEEK frame:Frame(world, time_us)
 WHERE session.first_us <= frame.time_us <= session.last_us AND frame.session = $session
 WITH frame LIMIT $limit
 DELETE frame

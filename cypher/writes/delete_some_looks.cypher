@@ -8,6 +8,6 @@ WITH collect(look) AS looks, min(us) AS since_us, collect(
 FOREACH (look IN looks | DETACH DELETE look)
 RETURN since_us, COLLECT {
   UNWIND times AS time
-  MATCH (state:State {world: $world, until: time}) USING INDEX state:State(world, until)
+  MATCH (state:State {world: $world, until: time}) USING INDEX SEEK state:State(world, until)
   RETURN DISTINCT state.id
 } AS missed

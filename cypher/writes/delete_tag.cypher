@@ -1,5 +1,5 @@
 MATCH (alias:Alias {world: $world, id: $id})
-USING INDEX alias:Alias(world, id)
+USING INDEX SEEK alias:Alias(world, id)
 WHERE alias.is_tag
 DELETE alias
 RETURN $id AS id

@@ -1,2 +1,2 @@
-MATCH (zone:Zone {world: $world, name: $name}) USING INDEX zone:Zone(world, name)
+MATCH (zone:Zone {world: $world, name: $name}) USING INDEX SEEK zone:Zone(world, name)
 DETACH DELETE zone

@@ -1,7 +1,7 @@
 // $subjects and $others are indexes into $ids. The shortlist of subject i is $others[$starts[i]..$starts[i + 1]].
 UNWIND $ids AS id
 OPTIONAL MATCH (entity:Entity {world: $world, id: id})
-USING INDEX entity:Entity(world, id)
+USING INDEX SEEK entity:Entity(world, id)
 WITH collect([entity, entity.box, id]) AS things
 UNWIND range(0, size($subjects) - 1) AS i
 WITH things, i, things[$subjects[i]][0] AS entity WHERE entity IS NOT NULL

@@ -1,5 +1,5 @@
 MATCH (measure:Measure {world: $world})
-USING INDEX measure:Measure(world, id)
+USING INDEX SEEK measure:Measure(world, id)
 WHERE measure.id IS NOT NULL AND measure.until_us > $from_us
 SET measure.until_us = $from_us
 WITH measure WHERE measure.from_us >= $from_us

@@ -1,6 +1,6 @@
 // Points everything that named the other entity at the kept one.
-MATCH (kept:Entity {world: $world, id: $kept}) USING INDEX kept:Entity(world, id)
-MATCH (other:Entity {world: $world, id: $other}) USING INDEX other:Entity(world, id)
+MATCH (kept:Entity {world: $world, id: $kept}) USING INDEX SEEK kept:Entity(world, id)
+MATCH (other:Entity {world: $world, id: $other}) USING INDEX SEEK other:Entity(world, id)
 CALL (kept, other) {
   MATCH (track:Track)-[of:OF]->(other)
   CREATE (track)-[:OF]->(kept)

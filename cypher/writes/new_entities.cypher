@@ -1,6 +1,6 @@
 // Rows end with the entity's tracks.
 OPTIONAL MATCH (session:Session {world: $world, number: $session})
-USING INDEX session:Session(world, number)
+USING INDEX SEEK session:Session(world, number)
 UNWIND $rows AS row
 // include placed
 CREATE (entity:Entity)

@@ -1,13 +1,13 @@
 // Replaces the kept outcomes that an evaluation covered.
 CALL () {
   CALL () {
-    MATCH (old:Outcome {world: $world, moving: true}) USING INDEX old:Outcome(world, moving) RETURN old
+    MATCH (old:Outcome {world: $world, moving: true}) USING INDEX SEEK old:Outcome(world, moving) RETURN old
     UNION
-    MATCH (old:Outcome {world: $world}) USING INDEX old:Outcome(world, rule) WHERE old.rule IN $wide RETURN old
+    MATCH (old:Outcome {world: $world}) USING INDEX SEEK old:Outcome(world, rule) WHERE old.rule IN $wide RETURN old
     UNION
-    MATCH (old:Outcome {world: $world}) USING INDEX old:Outcome(world, subject) WHERE old.subject IN $changed RETURN old
+    MATCH (old:Outcome {world: $world}) USING INDEX SEEK old:Outcome(world, subject) WHERE old.subject IN $changed RETURN old
     UNION
-    MATCH (old:Outcome {world: $world}) USING INDEX old:Outcome(world, other) WHERE old.other IN $changed RETURN old
+    MATCH (old:Outcome {world: $world}) USING INDEX SEEK old:Outcome(world, other) WHERE old.other IN $changed RETURN old
   }
   DELETE old
 }

@@ -1,13 +1,13 @@
 // Turns the words in the rules into this world's stored labels and zones, so that evaluating needs no look-up.
 WITH COLLECT {
-  MATCH (label:Label {world: $world}) USING INDEX label:Label(world, name) WHERE label.name IS NOT NULL
+  MATCH (label:Label {world: $world}) USING INDEX SEEK label:Label(world, name) WHERE label.name IS NOT NULL
   RETURN properties(label)
 } AS known, COLLECT {
   // include zones
   RETURN zone
 } AS zones
 MATCH (rule:Rule {world: $world})
-USING INDEX rule:Rule(world, name)
+USING INDEX SEEK rule:Rule(world, name)
 WHERE rule.name IS NOT NULL AND rule.in_force
 WITH known, zones, rule, [(rule)-[:ALL_OF|ANY_OF|WHERE*2..3]->(test) | test] AS tests
 FOREACH (selector IN [each IN tests + rule WHERE each.except_terms IS NOT NULL] |

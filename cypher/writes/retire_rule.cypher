@@ -1,18 +1,18 @@
 // Its incidents stay, closed, under the version that they broke. What never became an incident goes.
 MATCH (rule:Rule {world: $world, name: $name})
-USING INDEX rule:Rule(world, name)
+USING INDEX SEEK rule:Rule(world, name)
 WHERE rule.in_force
 SET rule.in_force = false
 WITH rule, [(rule)-[:ALL_OF]->(:Clause)-[:ANY_OF]->(test) | test.number] AS tests
 FOREACH (part IN [(rule)-[:ALL_OF|ANY_OF|WHERE*1..3]->(part) | part] | DETACH DELETE part)
 WITH rule, tests
 CALL (tests) {
-  MATCH (measure:Measure {world: $world}) USING INDEX measure:Measure(world, id)
+  MATCH (measure:Measure {world: $world}) USING INDEX SEEK measure:Measure(world, id)
   WHERE measure.id IS NOT NULL AND measure.test IN tests
   DELETE measure
 }
 CALL () {
-  MATCH (old:Outcome {world: $world, rule: $name}) USING INDEX old:Outcome(world, rule)
+  MATCH (old:Outcome {world: $world, rule: $name}) USING INDEX SEEK old:Outcome(world, rule)
   DELETE old
 }
 CALL (rule) {

@@ -7,7 +7,7 @@ SET world.now =
   // include datetime
 WITH us, complete_since_us
 MATCH (mover:Entity {world: $world})
-USING INDEX mover:Entity(world, hold_us)
+USING INDEX SEEK mover:Entity(world, hold_us)
 WHERE mover.hold_us IS NOT NULL AND (mover.seen_us + mover.hold_us < us OR mover.seen_us < complete_since_us)
 SET mover.status = 'lost', mover.cell = null, mover.hold_us = null
 WITH mover

@@ -5,6 +5,6 @@ SET session.observations = session.observations + $observations, session.active_
 WITH session
 UNWIND $tracks AS row
 MATCH (entity:Entity {world: $world, id: row[0]})
-USING INDEX entity:Entity(world, id)
+USING INDEX SEEK entity:Entity(world, id)
 WITH session, entity, row[1] AS tracks
 // include create_tracks

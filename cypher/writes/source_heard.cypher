@@ -6,7 +6,7 @@ SET session.heard_us = $now_us, session.silence_us = $silence_us, session.lag_us
 WITH session, is_new
 CALL (session, is_new) {
   WITH session WHERE is_new
-  MATCH (earlier:Session {world: $world}) USING INDEX earlier:Session(world, silence_us)
+  MATCH (earlier:Session {world: $world}) USING INDEX SEEK earlier:Session(world, silence_us)
   WHERE earlier.silence_us IS NOT NULL AND earlier.source = session.source AND earlier <> session
   REMOVE earlier.silence_us
 }

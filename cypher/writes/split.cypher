@@ -1,6 +1,6 @@
 // $whole lists tracks that go over whole; $cut lists [track, new number] for those that go on in the new entity.
 // include entity
-MATCH (parted:Entity {world: $world, id: $new_id}) USING INDEX parted:Entity(world, id)
+MATCH (parted:Entity {world: $world, id: $new_id}) USING INDEX SEEK parted:Entity(world, id)
 CALL (entity, parted) {
   MATCH (track:Track)-[of:OF]->(entity) WHERE track.number IN $whole
   CREATE (track)-[:OF]->(parted)
@@ -16,5 +16,5 @@ CALL (parted) {
   MATCH (track:Track)-[:OF]->(parted) WHERE track.counter IS NULL AND track.key = $id
   SET track.key = $new_id
 }
-MATCH (alias:Alias {world: $world, id: $new_id}) USING INDEX alias:Alias(world, id)
+MATCH (alias:Alias {world: $world, id: $new_id}) USING INDEX SEEK alias:Alias(world, id)
 DELETE alias

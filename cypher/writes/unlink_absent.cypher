@@ -1,4 +1,4 @@
 MATCH (entity:Entity {world: $world})
-USING INDEX entity:Entity(world, vacated_cell)
+USING INDEX SEEK entity:Entity(world, vacated_cell)
 WHERE entity.vacated_cell IS NOT NULL
 // include unlink

@@ -1,10 +1,12 @@
 import math
+import re
 
 import pytest
 from pytest import approx
 
 from graph_service import BadInput, NotFound, World
 from graph_service.database import library
+from graph_service.resources import CYPHER
 from tests.scene.oracle import awkward_boxes, neighbours
 from tests.scene.rows import T0, box, point
 
@@ -130,3 +132,8 @@ def test_procedures_seek_indexes_and_never_scan(database, name, at):
     used = operators(database._driver.execute_query(f"EXPLAIN {text}", arguments).summary.plan)
     assert any("IndexSeek" in each for each in used)
     assert [each for each in used if "Scan" in each] == []
+
+
+def test_every_index_hint_demands_a_seek():
+    """A bare USING INDEX also allows a scan over all worlds, which the planner picks for some sizes of store."""
+    assert [path.name for path in CYPHER.rglob("*.cypher") if re.search("USING INDEX(?! SEEK)", path.read_text())] == []
