@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 
 from perception.column_report import ColumnUse, FileReport
 from perception.conversion import Block, convert
+from perception.day_numbers import refusing_day_numbers
 from perception.errors import UnreadableInput
 from perception.formats import TABLE, formats_of, read_format
 from perception.formats.reading import FormatOptions, Reading, Setting
@@ -23,15 +24,12 @@ from perception.rows import repeated
 from perception.source import Source
 from perception.times import find_timezone
 from perception.vision.sizes import Sizes
-from perception.wording import quoted
 
 __all__ = ["ColumnUse", "Spool", "WorldSummary"]
 
 # Later versions record which objects are shared, so equal rows would not always give equal bytes.
 _MARSHAL_VERSION = 2
 _DIGEST_BYTES = 16
-_SPREADSHEET_DAYS_US = range(36_526_000_000, 73_051_000_000)
-"""The years 2000 to 2100 in a spreadsheet's day numbers, if taken for Unix seconds."""
 
 _new_observation = partial(tuple.__new__, Observation)
 
@@ -109,7 +107,8 @@ class Spool:
 
     def add_file(self, path: str | Path, source: Source, on_progress: Callable[[int], object] | None = None) -> None:
         """`on_progress` is called with counts of further rows."""
-        self._add(path, read_blocks(Path(path), source, warn=self._warn), source, on_progress)
+        blocks = refusing_day_numbers(read_blocks(Path(path), source, warn=self._warn), source)
+        self._add(path, blocks, source, on_progress)
 
     def _add(
         self,
@@ -142,12 +141,6 @@ class Spool:
         for field in sorted(self._identifying_fields):
             self._refuse_repeats(field)
         self._database.execute("CREATE INDEX IF NOT EXISTS by_time ON sightings (world, time_us)")
-        for world in self._summaries.values():
-            if (world.first_us or 0) in _SPREADSHEET_DAYS_US and (world.last_us or 0) in _SPREADSHEET_DAYS_US:
-                self._warn(
-                    f"The times in world {quoted(world.name)} are read as Unix seconds, on 1 January 1970. "
-                    "If they are a spreadsheet's day numbers, format the column as dates and save it again."
-                )
 
     def worlds(self) -> list[WorldSummary]:
         """In order of name."""

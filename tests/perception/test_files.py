@@ -188,12 +188,32 @@ def test_each_column_is_accounted_for() -> None:
         ("timestamp", "1", "looks like a time"),
         ("objectId", "1", "looks like an id"),
         ("load", '"1,500"', "is kept as text"),
-        ("time", "46082.5", "day numbers"),
         ("z_ft", "1", "states no unit"),
     ],
 )
 def test_a_column_that_may_be_misunderstood_is_reported(header: str, cell: str, doubt: str) -> None:
     assert doubt in warnings_of(write("a.csv", f"label,x,y,{header}\na,1,2,{cell}"))[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "label,x,y,time\na,1,2,\na,1,2,46082.5\nb,1,2,46083"),
+        ("a.csv", "label;x;y;Time\na;1,5;2;46082,5"),
+        ("a.json", '[{"label": "a", "x": 1, "y": 2}, {"label": "a", "x": 1, "y": 2, "time": 46082.5}]'),
+    ],
+)
+def test_times_that_could_all_be_a_spreadsheets_day_numbers_are_refused(name: str, text: str) -> None:
+    with pytest.raises(UnreadableInput, match=r"row \d: time .*46082.5.* could be a spreadsheet's day number"):
+        read(write(name, text))
+
+
+@pytest.mark.parametrize(
+    ("header", "first"), [("time_s", "46000"), ("time", "3"), ("time", "1970-01-01T12:46:40+00:00")]
+)
+def test_seconds_that_cannot_be_day_numbers_are_read(header: str, first: str) -> None:
+    rows = read(write("a.csv", f"label,x,y,{header}\na,1,2,46082.5\nb,1,2,{first}"))
+    assert rows[-1].time_us == 46_082_500_000
 
 
 def test_an_accent_written_apart_from_its_letter_is_the_same_label():
