@@ -2,17 +2,17 @@
 # Sizes and top speeds are round figures for the usual case, in metres and metres a second.
 
 # People are tracked as points and rules measure from that point, so they have no usual size.
-person: {synonyms: [human, pedestrian], moves: true, top_speed: 2.5}
-worker: {parent: person, synonyms: [employee, staff, staff member]}
-driver: {parent: person}
-operator: {parent: person}
+person: {synonyms: [human, pedestrian], may_be: [man, woman, child], moves: true, top_speed: 2.5}
+worker: {parent: person, synonyms: [employee, staff, staff member], may_be: [man, woman, driver, operator]}
+driver: {parent: person, may_be: [man, woman, worker, operator]}
+operator: {parent: person, may_be: [man, woman, worker, driver]}
 picker: {parent: worker}
 supervisor: {parent: worker}
 visitor: {parent: person, synonyms: [guest]}
 customer: {parent: person, synonyms: [shopper]}
-man: {parent: person}
-woman: {parent: person}
-child: {parent: person}
+man: {parent: person, may_be: [worker, driver, operator, visitor, customer, cyclist]}
+woman: {parent: person, may_be: [worker, driver, operator, visitor, customer, cyclist]}
+child: {parent: person, may_be: [visitor, customer, cyclist]}
 cyclist: {parent: person, top_speed: 10}
 
 vehicle: {moves: true, top_speed: 15, size: [4.5, 1.8, 1.6]}

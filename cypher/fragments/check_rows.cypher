@@ -26,21 +26,9 @@ CALL (world, now_us, movers) {
   USING INDEX SEEK blind:Rule(world, name)
   WHERE blind.name IS NOT NULL AND blind.in_force
   WITH blind, head([selector IN [(blind)-[:ALL_OF|ANY_OF|WHERE*2..3]->(test) | test] + blind
-    WHERE selector.labels = [] AND all(term IN selector.terms WHERE term IN world.unsought_movers) | selector.terms[0]]) AS unsought
+    WHERE selector.labels = selector.vague AND all(term IN selector.terms WHERE term IN world.unsought_movers) | selector.terms[0]]) AS unsought
   WHERE unsought IS NOT NULL
   RETURN blind.name AS rule, 'unknown' AS outcome, [] AS entities, null AS measured,
     'Cannot tell whether ' + blind.name + ' is kept: no camera has looked for "' + unsought + '".' AS explanation
-  UNION ALL
-  // Nor is a rule about workers, where everyone is labelled only as a person.
-  MATCH (blind:Rule {world: $world})
-  USING INDEX SEEK blind:Rule(world, name)
-  WHERE blind.name IS NOT NULL AND blind.in_force
-  UNWIND [selector IN [(blind)-[:ALL_OF|ANY_OF*2]->(test) WHERE test.pairwise | test] + blind WHERE selector.labels = []] AS selector
-  MATCH (vague:Label {world: $world})
-  USING INDEX SEEK vague:Label(world, name)
-  WHERE vague.name IS NOT NULL AND any(term IN selector.terms WHERE term IN vague.may_be)
-  WITH blind, min('the label "' + vague.name + '" does not say whether "' + selector.terms[0] + '" fits') AS reason
-  RETURN blind.name AS rule, 'unknown' AS outcome, [] AS entities, null AS measured,
-    'Cannot tell whether ' + blind.name + ' is kept: ' + reason + '.' AS explanation
 }
 WITH rule, outcome, entities, measured, explanation ORDER BY outcome DESC, rule, entities

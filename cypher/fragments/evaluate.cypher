@@ -24,7 +24,9 @@ WITH now_us, rule, subject, own_results + searched_results AS tested
 WITH *, head([pair IN tested WHERE pair[0].leads]) AS lead, [pair IN tested WHERE NOT pair[0].leads | pair[1][0]] AS others
 WHERE none(each IN others WHERE each[VALUE] = PASSED)
 UNWIND lead[1] AS result
-WITH *, lead[0] AS test, head([each IN [result] + others WHERE each[VALUE] = UNKNOWN]) AS undecided
+WITH *, lead[0] AS test, head([each IN [result] + others + [selector IN [rule] | head([thing IN [subject] |
+  // include by_label
+])] WHERE each[VALUE] = UNKNOWN]) AS undecided
 WHERE result[VALUE] < PASSED
 WITH *, CASE WHEN test.pairwise THEN result[4] END AS party,
   CASE WHEN undecided IS NOT NULL THEN test.claim WHEN result[MEASURED] IS NULL THEN test.breach_unmeasured ELSE test.breach END AS parts

@@ -14,14 +14,16 @@ CALL (world, now_us, movers, rule, subject, own_doubt, own_speed, test, a, loose
   WITH * WHERE (other.id <> subject.id OR test.kind = 'count') AND NOT other.label IN test.excluded
   // include gap
   WITH * WHERE gap <= reach
-  WITH *, other AS thing
+  WITH *, other AS thing, test AS selector
   WITH *, other AS party,
     // include doubt
     AS doubt
   WITH party, b, gap, doubt, own_doubt[SLACK] + doubt[SLACK] + looseness AS slack, own_doubt[BULK] + doubt[BULK] AS bulk,
     // include overlap if shapes
     AS overlap,
-    reduce(least = [PASSED], result IN [check IN test.conditions |
+    reduce(least =
+      // include by_label
+    , result IN [check IN test.conditions |
       // include own_test
     ] | CASE WHEN result[VALUE] < least[VALUE] THEN result ELSE least END) AS selected,
     CASE WHEN test.seconds IS NOT NULL THEN

@@ -12,10 +12,12 @@ CALL (now_us, movers, rule, test) {
   WITH test.labels AS labels
   // include everything
   WITH other AS thing WHERE other.hold_us IS NULL AND NOT other.label IN test.excluded
-  WITH thing,
+  WITH thing, test AS selector,
     // include doubt
     AS doubt
-  RETURN collect([thing.id, reduce(least = PASSED, result IN [check IN test.conditions |
+  RETURN collect([thing.id, reduce(least = PASSED, result IN [
+    // include by_label
+  ] + [check IN test.conditions |
     // include own_test
   ] | CASE WHEN result[VALUE] < least THEN result[VALUE] ELSE least END)]) AS targets
 }

@@ -1,4 +1,5 @@
 // Turns the words in the rules into this world's stored labels and zones, so that evaluating needs no look-up.
+// A selector's labels include the `vague` ones, which leave it open whether a thing is selected.
 WITH COLLECT {
   MATCH (label:Label {world: $world}) USING INDEX SEEK label:Label(world, name) WHERE label.name IS NOT NULL
   RETURN properties(label)
@@ -11,8 +12,10 @@ USING INDEX SEEK rule:Rule(world, name)
 WHERE rule.name IS NOT NULL AND rule.in_force
 WITH known, zones, rule, [(rule)-[:ALL_OF|ANY_OF|WHERE*2..3]->(test) | test] AS tests
 FOREACH (selector IN [each IN tests + rule WHERE each.except_terms IS NOT NULL] |
-  FOREACH (named IN [[label IN known WHERE selector.terms IS NULL OR any(term IN selector.terms WHERE term IN label.terms)]] |
+  FOREACH (named IN [[label IN known WHERE selector.terms IS NULL
+      OR any(term IN selector.terms WHERE term IN label.terms OR term IN label.may_be)]] |
     SET selector.labels = CASE WHEN selector.terms IS NOT NULL THEN [label IN named | label.name] END,
+      selector.vague = [label IN named WHERE none(term IN selector.terms WHERE term IN label.terms) | label.name],
       selector.excluded = [label IN named WHERE any(term IN selector.except_terms WHERE term IN label.terms) | label.name],
       selector.moves = any(label IN named WHERE label.top_speed > 0),
       selector.top_speed = reduce(most = CARRIED_SPEED * toInteger(any(label IN named WHERE label.top_speed = 0)), label IN named |

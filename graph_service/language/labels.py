@@ -49,7 +49,6 @@ _CONFUSED = [
         "forklift, truck, lift",
     )
 ]
-_WHATEVER_THE_ROLE = ("man", "woman", "child")
 _GRASPABLE_M, _LIFTABLE_M = 0.12, 0.5
 CONTAINERS = frozenset(
     map(
@@ -101,13 +100,7 @@ class Labels:
 
     def may_hide(self, word: str) -> list[str]:
         """Labels of moving things that do not say whether the word fits: a plain "vehicle", for "forklift"."""
-        said, named = self.vocabulary.meaning(word), self.named_by(word)
-        if not said.moves:
-            return []
-        others = [label for label in self.stored if label not in named]
-        if said.kind in _WHATEVER_THE_ROLE:
-            return [each for each in others if self.is_a(each, "person") and not self.is_a(each, *_WHATEVER_THE_ROLE)]
-        return [label for label in others if self.vocabulary.meaning(label).kind in said.terms]
+        return [label for label in self.stored if self.moves(label) and self.vocabulary.may_be(label, word)]
 
     def usual_reach_m(self, label: str) -> float:
         """From the centre to a corner of its usual footprint, or 0 where it has none."""

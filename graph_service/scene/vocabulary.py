@@ -14,7 +14,7 @@ from graph_service.errors import BadInput, NotFound
 from graph_service.resources import SCHEMA
 from perception.observation import Vector
 
-_KEYS = ("synonyms", "parent", "moves", "top_speed", "size")
+_KEYS = ("synonyms", "parent", "may_be", "moves", "top_speed", "size")
 _SEPARATORS = re.compile(r"[\s_-]+")
 _SERIAL_NUMBER = re.compile(r" ?#?\d+$")
 # After one of these, a label's last word is no longer what the thing is: a "stack of chairs" is not a chair.
@@ -31,6 +31,8 @@ class Meaning:
     moves: bool = False
     top_speed: float = 0.0
     size: Vector | None = None
+    may_be: frozenset[str] = frozenset()
+    """Kinds that it does not rule out, beyond its own children."""
 
 
 @lru_cache(maxsize=65_536)
@@ -46,7 +48,7 @@ class Vocabulary:
         self._kinds = {term_of(word): kind for kind, entry in entries.items() for word in entry.get("synonyms", ())}
         self._kinds |= {term_of(kind): kind for kind in entries}
         self._meanings: dict[str, Meaning] = {}
-        self._narrower: dict[str, list[str]] = {}
+        self._open_terms: dict[str, list[str]] = {}
 
     @property
     def terms(self) -> list[str]:
@@ -57,13 +59,15 @@ class Vocabulary:
             self._meanings[label] = self._work_out(label)
         return self._meanings[label]
 
-    def narrower_terms(self, label: str) -> list[str]:
-        """What a moving thing with this label may be without saying so: a "vehicle" may be a forklift."""
-        if label not in self._narrower:
-            own = self.meaning(label)
-            below = (term for term in self.terms if own.kind in self.meaning(term).terms) if own.moves else ()
-            self._narrower[label] = [term for term in below if term not in own.terms]
-        return self._narrower[label]
+    def may_be(self, label: str, word: str) -> bool:
+        """Whether the label leaves it open that the word fits: a "vehicle" may be a forklift, and a "man" a worker."""
+        own, said = self.meaning(label), self.meaning(word)
+        return term_of(word) not in own.terms and (own.kind in said.terms or not own.may_be.isdisjoint(said.terms))
+
+    def open_terms(self, label: str) -> list[str]:
+        if label not in self._open_terms:
+            self._open_terms[label] = [term for term in self.terms if self.may_be(label, term)]
+        return self._open_terms[label]
 
     def lineage(self, kind: str) -> list[str]:
         """The kind, its parent, and so on up."""
@@ -97,6 +101,7 @@ class Vocabulary:
             moves=moves,
             top_speed=float(traits.get("top_speed", _UNSTATED_TOP_SPEED)) if moves else 0.0,
             size=tuple(traits["size"]) if "size" in traits else None,
+            may_be=frozenset(map(term_of, traits.get("may_be", ()))),
         )
 
     def _kind_named_last(self, term: str) -> str | None:
@@ -138,8 +143,9 @@ def _checked(entry: object, where: str) -> dict[str, Any]:
     if not isinstance(entry, Mapping):
         raise BadInput(f"{where}: expected a mapping with any of {', '.join(_KEYS)}.")
     expectations: dict[str, tuple[Callable[[object], bool], str]] = {
-        "synonyms": (lambda value: isinstance(value, list) and all(map(_is_word, value)), "a list of words"),
+        "synonyms": (_are_words, "a list of words"),
         "parent": (_is_word, "a label"),
+        "may_be": (_are_words, "a list of labels"),
         "moves": (lambda value: isinstance(value, bool), "true or false"),
         "top_speed": (_is_positive, "a number of metres a second"),
         "size": (
@@ -158,6 +164,10 @@ def _checked(entry: object, where: str) -> dict[str, Any]:
 
 def _is_word(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip())
+
+
+def _are_words(value: object) -> bool:
+    return isinstance(value, list) and all(map(_is_word, value))
 
 
 def _is_positive(value: object) -> bool:

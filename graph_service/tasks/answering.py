@@ -20,11 +20,9 @@ from graph_service.language.answer import (
     no_answer,
     noted,
 )
-from graph_service.language.catalogue import catalogue_of
 from graph_service.language.wording import some
 from graph_service.reasoning import journal, router
 from graph_service.reasoning.consultation import Consultation
-from graph_service.safety.rules import list_rules
 from graph_service.scene.editor import Editor
 from graph_service.scene.scene import Scene
 from graph_service.scene.world_record import read_world
@@ -32,7 +30,6 @@ from graph_service.tasks.attachments import Attachments, sort_attachments
 from graph_service.tasks.brief import WANTS_RULES, read_brief, without_mentions
 from graph_service.tasks.formats import in_format
 from graph_service.tasks.proposals import Proposals, propose_rules
-from graph_service.tasks.rule_labels import blind_spots
 from graph_service.tasks.scratch import Scratch, scratch_world
 
 DOCUMENT_UNREAD_CONFIDENCE = 0.7
@@ -141,10 +138,7 @@ class _Task:
         answer = self._of_pictures(scratch, scene, question) if attached.pictures else self._routed(scene, question)
         answer = noted(answer, *notes)
         if _tells_of_rules(answer) or (answer.answer is None and rule_notes):
-            labels = catalogue_of(scene).labels
-            blind = [note for rule in list_rules(scene) for note in blind_spots(rule.definition, labels)]
-            answer = noted(answer, *rule_notes, *blind)
-            answer = _at_most(answer, RULES_MISSING_CONFIDENCE if blind else rule_confidence)
+            answer = _at_most(noted(answer, *rule_notes), rule_confidence)
         if not (stated_rules and _tells_of_rules(answer)):
             answer = self._doubted_if_unread(answer)
         return answer

@@ -1,4 +1,4 @@
-"""The labels that a rule names, and the things that it may pass over."""
+"""The labels that a rule names, and the things for which it can only be unknown."""
 
 from collections.abc import Iterator, Mapping
 
@@ -20,9 +20,9 @@ def labels_in(stated: object, is_a_selector: bool = False) -> Iterator[str]:
 
 
 def blind_spots(rule: Mapping[str, object], labels: Labels) -> list[str]:
-    """A rule about workers does not check those whom the sensors call only "person"."""
+    """A rule about workers opens no incident for those whom the sensors call only "person"."""
     return [
-        f'Rule {rule["name"]} is about "{word}", and passes over what is labelled {some(hiding)}.'
+        f'Rule {rule["name"]} is about "{word}", so for what is labelled {some(hiding)} a breach is only unknown.'
         for word in labels_in(rule)
         if (hiding := labels.may_hide(word))
     ]

@@ -21,15 +21,30 @@ def test_exactly_the_limit_keeps_it_and_is_within_it_even_at_utm_coordinates(wor
     assert outcomes(world.check()) == {("q", "f"): ("violated", approx(2.999))}
 
 
-def test_a_rule_is_not_kept_where_labels_are_too_vague_to_tell(world, table):
-    world.add_rules([CLEARANCE, rule("worker", {"have": {"hard_hat": True}}, "hats")])
-    world.load(table([FORKLIFT | {"label": "vehicle"}, point("p", "person", 2, hard_hat=False)]))
-    assert [each.explanation for each in world.check().unknown] == [
-        'Cannot tell whether clearance is kept: the label "vehicle" does not say whether "forklift" fits.',
-        'Cannot tell whether hats is kept: the label "person" does not say whether "worker" fits.',
+def test_a_label_too_vague_to_tell_makes_a_breach_unknown_and_a_pass_stands(world, table):
+    escort = rule("visitor", {"be_within": "3 m", "of": "worker"}, "escort")
+    world.add_rules([CLEARANCE, escort, rule("worker", {"have": {"hard_hat": True}}, "hats")])
+    people = [("p", "person", 2, False), ("m", "man", 80, False), ("w", "worker", 40, False), ("h", "person", 41, True)]
+    rows = [point(id, label, x, hard_hat=hat) for id, label, x, hat in [*people, ("v", "visitor", 42, False)]]
+    world.load(table([FORKLIFT | {"label": "vehicle"}, FORKLIFT | {"id": "far", "x": 200}, *rows]))
+    found = world.check()
+    assert found == world.check(afresh=True)
+    assert [(each.rule, each.entities) for each in found.violations] == [("hats", ["w"])]
+    assert [(each.rule, each.entities) for each in found.unknown] == [
+        ("clearance", ["p", "f"]),
+        ("escort", ["m"]),
+        ("escort", ["p"]),
+        ("hats", ["m"]),
+        ("hats", ["p"]),
     ]
+    assert found.unknown[0].explanation == (
+        'Cannot tell whether p keeps 3 m from f: f is labelled "vehicle", which does not say whether "forklift" fits.'
+    )
     world.relabel("f", "forklift")
-    assert [each.rule for each in (*world.check().violations, *world.check().unknown)] == ["clearance", "hats"]
+    world.relabel("w", "person")
+    found = world.check()
+    assert [(each.rule, each.entities) for each in found.violations] == [("clearance", ["p", "f"])]
+    assert ("escort", ["v"]) in [(each.rule, each.entities) for each in found.unknown]
 
 
 def test_a_violation_explains_itself_in_the_rules_own_unit(world, table):

@@ -114,13 +114,13 @@ def test_attached_rows_are_checked_by_the_worlds_rules_or_else_a_documents(world
     assert [each.name for each in world.rules()] == ["clear"]
 
 
-def test_a_rule_that_passes_over_things_with_a_vaguer_label_says_so(world, table, tmp_path):
+def test_a_rule_is_not_called_kept_by_things_with_a_vaguer_label(world, table, tmp_path):
     rows = table([{"label": "person", "x": 0, "y": 0, "hard_hat": False}])
     (tmp_path / "site.txt").write_text("Workers must wear hard hats.")
     answer = world.ask("Are there any violations?", attachments=[rows, tmp_path / "site.txt"])
-    assert answer.confidence <= 0.5 and "passes over what is labelled person" in answer.evidence.notes[-1]
+    assert answer.answer is None and 'does not say whether "worker" fits' in answer.text
     world.load(rows)
-    assert "passes over" in world.propose_rules("Workers must wear hard hats.").yaml
+    assert "labelled person a breach is only unknown" in world.propose_rules("Workers must wear hard hats.").yaml
 
 
 def test_another_table_is_data_for_a_model_and_is_never_counted_as_empty(
