@@ -6,11 +6,13 @@ import tempfile
 import threading
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 from uuid import uuid4
 
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 
 from benchmarks.harness import SHARED_DATA
 from graph_service import Database, Settings, World
@@ -22,10 +24,14 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 hypothesis_settings.load_profile("seeded")
+# Hypothesis also draws from the literals of our modules that are imported so far, which depends on what ran before.
+providers.is_local_module_file = lambda path: False
 
 
 def pytest_configure(config):
     """One folder for the whole run, which its workers inherit."""
+    # Sets have one order in every run's workers, and another in the commands that those start.
+    os.environ["PYTHONHASHSEED"] = "2" if hasattr(config, "workerinput") else "1"
     if not hasattr(config, "workerinput"):
         folder = tempfile.TemporaryDirectory(prefix="groundgraph-")
         os.environ["TEST_RUN_FOLDER"] = folder.name
@@ -52,6 +58,13 @@ def pytest_runtest_protocol(item):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("embedded") and os.environ.get("GROUNDGRAPH_TEST_URI"):
         pytest.skip("it needs the embedded server, with its procedures jar and Browser")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _patience_with_live_sources():
+    """Neo4j can plan a query for longer than a source may usually be silent. A test of silence states its own."""
+    with patch("graph_service.scene.live.USUAL_SILENCE_S", 3600):
+        yield
 
 
 @pytest.fixture(scope="session")
