@@ -2,11 +2,12 @@
 
 import json
 import threading
+from uuid import uuid4
 
 import pytest
 from pytest import approx
 
-from graph_service import BadInput
+from graph_service import BadInput, World
 from graph_service.errors import Cancelled
 from graph_service.language.answer import Context
 from graph_service.reasoning import consultation, router
@@ -18,7 +19,13 @@ from tests.scripted_model import Say
 UNPARSED = "How numerous would you reckon the crates within 10 ft of door-1 to be?"
 HALF_PARSED = "How many sturdy crates are within 10 ft of door-1?"
 CRATES = {"labels": ["crate"]}
-ROWS = [box("door-1", 0, label="door"), box("c1", 2, wobbly=True, weight_kg=40), box("c2", 4), box("c3", 9)]
+# With a time, since a model is told the world's clock.
+ROWS = [
+    box("door-1", 0, t=0, label="door"),
+    box("c1", 2, t=0, wobbly=True, weight_kg=40),
+    box("c2", 4, t=0),
+    box("c3", 9, t=0),
+]
 
 
 def near_door(length="10 ft", **more):
@@ -227,7 +234,10 @@ def test_arithmetic_is_computed(yard, scripted_model):
     assert yard.ask("Reckon in hundredths the crates within 10 ft of door-1").answer == approx(200 / 3)
 
 
-def test_free_text_may_repeat_a_figure_and_not_invent_one(yard, scripted_model):
+def test_free_text_may_repeat_a_figure_and_not_invent_one(database, with_models, scripted_model):
+    # The world's name is among the facts, so it must hold no figure.
+    yard = with_models(World(uuid4().hex.translate(str.maketrans("0123456789", "ghijklmnop")), database))
+    yard.observe(ROWS)
     prose = "It is recorded as wobbly, and it weighs {} kg, so it could fall on someone."
     scripted_model.script += [{"text": prose.format("fifty")}, {"text": prose.format(40)}]
     answer = yard.ask("Why might c1 be a hazard?")

@@ -9,7 +9,8 @@ from tests.scene.rows import box
 @pytest.fixture(scope="module")
 def stored_yard(new_world):
     world = new_world()
-    world.observe([box("door-1", 0, label="door"), box("crate-1", 2), box("crate-2", 4), box("crate-3", 9)])
+    crates = [box(f"crate-{number}", x, t=0) for number, x in enumerate((2, 4, 9), 1)]
+    world.observe([box("door-1", 0, t=0, label="door"), *crates])
     return world
 
 
