@@ -1,4 +1,5 @@
 import io
+import struct
 import zipfile
 
 import openpyxl
@@ -66,7 +67,8 @@ def test_a_socket_closes_on_a_message_past_the_limit(service):
         connect(url, subprotocols=["graphql-transport-ws"], proxy=None, open_timeout=120) as link,
         pytest.raises(ConnectionClosed) as end,
     ):
-        link.send(" " * (MAX_MESSAGE_BYTES + 1))
+        # A text frame's header alone. A client that is still sending when it is cut off may never read the reason.
+        link.socket.sendall(struct.pack("!BBQ4x", 0x81, 0xFF, MAX_MESSAGE_BYTES + 1))
         link.recv(120)
     assert end.value.rcvd.code == 1009
 

@@ -72,7 +72,7 @@ def show(tab, service):
         return tab
 
     yield opened
-    tab.unroute_all()
+    tab.unroute_all(behavior="ignoreErrors")
     tab.goto("about:blank")
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
@@ -200,7 +200,11 @@ def test_an_empty_world_takes_a_dropped_file_and_two_scans_are_compared(show, wo
 
     def drop(text, complete=False):
         script = "text => { const sent = new DataTransfer(); sent.items.add(new File([text], 'a.csv')); return sent }"
-        page.dispatch_event("main", "drop", {"dataTransfer": page.evaluate_handle(script, text)})
+        files = page.evaluate_handle(script, text)
+        # As in a browser, it is dropped only once the page has accepted the drag.
+        drag = "new DragEvent('dragover', { dataTransfer, cancelable: true })"
+        page.wait_for_function(f"dataTransfer => !dispatchEvent({drag})", arg=files)
+        page.dispatch_event("main", "drop", {"dataTransfer": files})
         page.get_by_label("This scan saw everything").set_checked(complete)
         press(page, "Load")
 

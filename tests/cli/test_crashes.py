@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -6,12 +8,25 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from graph_service import Database, NotFound, Settings, World
+from graph_service import Database, Settings, World
 from graph_service.database.embedded import EmbeddedServer
 from tests.scene.rows import T0, box, point
 
 WALKERS = 20
 NAMINGS = {"ids": lambda n: {"id": f"e{n}"}, "counters": lambda n: {"track_id": n}, "no ids": lambda n: {}}
+HALTING_IN_THE_SECOND_BATCH = """
+import itertools, runpy
+from graph_service.scene import loading
+write_batch, batches = loading.write_batch, itertools.count()
+def halting(*arguments, **named):
+    written = write_batch(*arguments, **named)
+    if next(batches):
+        print("halted", flush=True)
+        input()
+    return written
+loading.write_batch = halting
+runpy.run_module("graph_service", run_name="__main__")
+"""
 
 
 def frame(step, naming):
@@ -58,17 +73,13 @@ def test_a_killed_stream_keeps_what_it_acknowledged_and_a_rerun_adds_no_duplicat
 
 
 @pytest.mark.parametrize("naming", ["ids", "no ids"])
-def test_a_killed_load_is_listed_as_unfinished_and_a_rerun_completes_it(spawn, world, table, naming):
-    def has_begun_writing():
-        with suppress(NotFound):
-            return any(each.observations for each in world.sessions())
-
+def test_a_killed_load_is_listed_as_unfinished_and_a_rerun_completes_it(environment, world, table, naming):
     file = table(row for step in range(1500) for row in frame(step, naming))
-    loader = spawn("load", file, "--world", world.name)
-    while not has_begun_writing():
-        assert loader.poll() is None
-    loader.kill()
-    loader.wait()
+    command = [sys.executable, "-c", HALTING_IN_THE_SECOND_BATCH, "load", file, "--world", world.name]
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as loader:
+        said = loader.stdout.readline()
+        loader.kill()
+    assert (said.strip(), [each.observations > 0 for each in world.sessions()]) == (b"halted", [True])
     assert [each.finished for each in world.sessions()] == [False]
     assert world.load(file).entities == WALKERS + 1
     assert [each.finished for each in world.sessions()] == [True]

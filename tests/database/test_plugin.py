@@ -59,7 +59,8 @@ CYPHER_FILES = {
 
 def install(folder: Path) -> Path:
     """The package as a wheel lays it out."""
-    package = shutil.copytree(Path(graph_service.__file__).parent, folder / "graph_service", copy_function=shutil.copy)
+    source, being_compiled = Path(graph_service.__file__).parent, shutil.ignore_patterns("*.pyc.*")
+    package = shutil.copytree(source, folder / "graph_service", ignore=being_compiled, copy_function=shutil.copy)
     shutil.copytree(CYPHER, package / "cypher", dirs_exist_ok=True, copy_function=shutil.copy)
     for name, text in CYPHER_FILES.items():
         (package / "cypher" / f"{name}.cypher").write_text(text, encoding="utf-8")

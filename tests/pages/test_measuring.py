@@ -1,6 +1,7 @@
 """Geometry and stacking, against what Chromium's own tools report."""
 
 import math
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -21,7 +22,9 @@ def browser(chromium):
 @pytest.fixture(scope="module")
 def awkward(new_world, site):
     world = new_world()
-    world.measure(f"{site.url}/awkward", scroll=(0, SCROLL))
+    # Its frame needs a process of its own, which a busy machine is slow to start.
+    with patch("perception.pages.tab._LONGEST_SETTLING_S", 120):
+        world.measure(f"{site.url}/awkward", scroll=(0, SCROLL), timeout_s=120)
     return world
 
 

@@ -171,7 +171,7 @@ def test_an_interrupted_run_resumes_under_its_id(competitions, settings, tmp_pat
     with pytest.raises(Cancelled):
         competitions.run(
             data, tmp_path / "out.csv", script=mine, cancelled=stop, cores=1,
-            on_progress=lambda line: "1 of 3" in line and stop.set(), **QUICK,
+            on_progress=lambda line: "fits done" in line and stop.set(), **QUICK,
         )  # fmt: skip
     (stopped,) = competitions.runs(data.name)
     assert (stopped.status, stopped.submission, (tmp_path / "out.csv").exists()) == ("interrupted", None, False)

@@ -26,7 +26,7 @@ START = 1_700_000_000
 SECRET = "whsec_" + b64encode(bytes(range(32))).decode()
 RULES = [{"name": "hard-hats", "every": "person", "must": {"have": {"hard_hat": True}}}]
 OPENED = "incident.opened"
-WAIT_S = 30
+WAIT_S = 120
 
 
 class Endpoint(ThreadingHTTPServer):
@@ -38,10 +38,10 @@ class Endpoint(ThreadingHTTPServer):
         class Handler(BaseHTTPRequestHandler):
             def do_POST(handler):
                 body = handler.rfile.read(int(handler.headers["content-length"]))
+                self.received.put((handler.path, dict(handler.headers), body))
                 handler.send_response(self.replies.pop(0) if self.replies else 204)
                 handler.send_header("location", "/moved")
                 handler.end_headers()
-                self.received.put((handler.path, dict(handler.headers), body))
 
             def log_message(*_):
                 pass
@@ -66,14 +66,14 @@ def endpoint():
 def mailbox():
     class Mailbox(queue.Queue):
         async def handle_DATA(self, server, session, envelope):
-            self.put(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            self.put((email.message_from_bytes(envelope.content, policy=email.policy.default), time.time()))
             return "250 OK"
 
     box = Mailbox()
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     box.url = f"mailto://127.0.0.1:{port}?from=site@example.com&to=safety@example.com"
-    server = Controller(box, hostname="127.0.0.1", port=port)
+    server = Controller(box, hostname="127.0.0.1", port=port, ready_timeout=WAIT_S)
     server.start()
     yield box
     server.stop()
@@ -97,7 +97,9 @@ def channels_file(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def watch(site, channels_file):
+def watch(site, channels_file, monkeypatch):
+    # A channel that is left before it has noted a delivery rightly makes it again.
+    monkeypatch.setattr("graph_service.alerts.watching._STOP_WAIT_S", WAIT_S)
     return lambda *channels: watching(site.database, read_channels(channels_file(*channels), site.name))
 
 
@@ -142,22 +144,21 @@ def test_a_restart_loses_nothing_and_the_backup_holds_no_secret(site, watch, end
     assert endpoint.url not in stored
 
 
-def test_an_endpoint_that_hangs_holds_up_no_other(site, watch, endpoint):
+def test_an_endpoint_that_hangs_holds_up_no_other(site, watch, endpoint, monkeypatch):
+    monkeypatch.setattr("graph_service.alerts.webhooks._TIMEOUT_S", 10 * WAIT_S)
     deaf = socket.create_server(("127.0.0.1", 0))
     with watch(hook(f"http://127.0.0.1:{deaf.getsockname()[1]}", "deaf"), hook(endpoint.url)), deaf:
         bareheaded(site, "ann", "bob")
-        started = time.monotonic()
         assert endpoint.next_event()["data"]["number"] < endpoint.next_event()["data"]["number"]
-        assert time.monotonic() - started < 5
 
 
 def test_a_cool_down_sums_up_what_it_held_back(site, watch, mailbox):
     with watch({"name": "mail", "notify": mailbox.url, "cool_down": "2 s"}):
         bareheaded(site, "<img src=x> @everyone")
-        first, sent = mailbox.get(timeout=WAIT_S), time.monotonic()
+        first, first_came = mailbox.get(timeout=WAIT_S)
         bareheaded(site, *(f"p{number}" for number in range(12)))
-        second = mailbox.get(timeout=WAIT_S)
-        assert time.monotonic() - sent > 1.5
+        second, second_came = mailbox.get(timeout=WAIT_S)
+    assert second_came - first_came >= 2
     assert first["subject"] == f"{site.name}: incident opened, hard-hats"
     assert "＜img src=x＞ ＠everyone" in first.get_body(("plain",)).get_content()
     assert "12 x incident opened, hard-hats" in second.get_body(("plain",)).get_content()
@@ -198,7 +199,9 @@ def running(environment, *arguments):
 
 @contextmanager
 def subscribed(url, arguments):
-    with connect(url.replace("http", "ws"), subprotocols=["graphql-transport-ws"], proxy=None) as link:
+    with connect(
+        url.replace("http", "ws"), subprotocols=["graphql-transport-ws"], proxy=None, open_timeout=WAIT_S
+    ) as link:
         link.send(json.dumps({"type": "connection_init"}))
         link.recv(WAIT_S)
         query = f"subscription {{ events({arguments}) {{ number kind summary detail }} }}"

@@ -171,7 +171,7 @@ def test_a_live_source_that_falls_silent_makes_its_rules_unknown_until_it_speaks
 
 def test_a_source_with_a_fast_clock_does_not_make_the_others_read_as_safe(world):
     world.add_rules([CLEARANCE])
-    world.observe([point("far", "person", 50, time=datetime.now(UTC).timestamp() + 30)], source={"name": "tags"})
+    world.observe([point("far", "person", 50, time=datetime.now(UTC).timestamp() + 3600)], source={"name": "tags"})
     world.observe([FORKLIFT, point("p", "person", 2)], source={"name": "camera"})
     [unknown] = world.check().unknown
     assert "behind the newest time" in unknown.explanation

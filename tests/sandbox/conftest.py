@@ -53,7 +53,8 @@ def as_nobody():
         pytest.skip("the tests already run as an ordinary user")
     with tempfile.TemporaryDirectory() as copy:
         Path(copy).chmod(0o755)
-        shutil.copytree(ROOT / "graph_service" / "sandbox", Path(copy, "graph_service", "sandbox"))
+        source, being_compiled = ROOT / "graph_service" / "sandbox", shutil.ignore_patterns("*.pyc.*")
+        shutil.copytree(source, Path(copy, "graph_service", "sandbox"), ignore=being_compiled)
         shutil.copy(find_spec("pyseccomp").origin, copy)
         for package in ("graph_service", "perception"):
             Path(copy, package).mkdir(exist_ok=True)

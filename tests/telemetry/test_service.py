@@ -73,6 +73,7 @@ def left(environment, new_world, tmp_path_factory):
         variables = environment | collector.variables | model.variables
         variables |= {"GROUNDGRAPH_MODEL_STANDARD": "openai/gpt-4o", "GROUNDGRAPH_LOG_LEVEL": "debug"}
         variables["GROUNDGRAPH_JOBS_URL"] = f"sqlite:///{log.parent}/jobs.sqlite"
+        variables["GROUNDGRAPH_WORKER_TIMEOUT_SECONDS"] = "600"  # a busy machine must not make its worker seem dead
         command = [sys.executable, "-m", "graph_service", "serve", "--port", "0", "--json"]
         with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=errors) as process:
             try:

@@ -60,7 +60,10 @@ def test_a_playlist_named_as_a_video_is_not_followed(world, tmp_path):
         world.perceive(tmp_path / "sent.mp4", camera=CAMERA)
 
 
-def test_a_stream_reconnects_by_itself(world, capsys):
+def test_a_stream_reconnects_by_itself(world, capsys, monkeypatch):
+    # Frames are skipped while a write is slow, and the person must still be the same one afterwards.
+    monkeypatch.setattr("perception.vision.tracking._MOVER_MEMORY_S", 600)
+
     def wait_for(label):
         deadline = time.monotonic() + 120
         while time.monotonic() < deadline and not running.done():
