@@ -168,7 +168,7 @@ def _compiled(stated: object, origin: str, names: Names, skipped: dict[str, str]
         raise BadInput(f"{origin}: expected a list of 1 to {MAX_RULES} rules, each with a name, `every` and `must`.")
     seen = set()
     for number, entry in enumerate(stated, 1):
-        title = entry.get("name") if isinstance(entry, dict) else None
+        title = entry.get("name") if isinstance(entry, dict) and isinstance(entry.get("name"), str | int) else None
         try:
             with within(f'{origin}, rule "{title}"' if title else f"{origin}, rule {number}"):
                 rule = _compile(entry, names)
@@ -187,8 +187,8 @@ def _compile(entry: object, names: Names) -> _Compiled:
     stated = keys_of(
         entry, required=("name", "every", "must"), optional=("unless", "incident", "citation", "figure", "note")
     )
-    name = str(stated["name"]).strip()
-    if not isinstance(stated["name"], str | int) or not 0 < len(name) <= 256 or not name.isprintable():
+    name = str(stated["name"]).strip() if isinstance(stated["name"], str | int) else ""
+    if not 0 < len(name) <= 256 or not name.isprintable():
         raise BadInput("a name is 1 to 256 printable characters.")
     with within("every"):
         subject = terms.selector(stated["every"], names)
