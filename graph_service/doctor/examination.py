@@ -15,7 +15,7 @@ def examine(settings: Settings, *, call_models: bool = False) -> Iterator[Findin
     checks: dict[str, Callable[[Settings], Iterable[Finding]]] = {
         "disk": machine.disk,
         "java": machine.java_and_maven,
-        "server": stores.neo4j_server,
+        "server": lambda settings: stores.neo4j_server(settings, call_models=call_models),
         "job store": jobs.jobs,
         "sandbox": machine.sandbox,
         "lightgbm": machine.lightgbm,

@@ -1,15 +1,25 @@
 """Checks of the vision extra and of the language models."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from graph_service.doctor.finding import Finding
 from graph_service.reasoning import model
+from graph_service.reasoning.tiers import models_set
+from graph_service.reasoning.watch.canaries import Lineup
 from graph_service.settings import Settings
 
 _VISION_MODULES = ("av", "cv2", "huggingface_hub", "timm", "torch", "torchvision", "transformers")
+
+
+class _Use(NamedTuple):
+    title: str
+    tier: str
+    name: str
+    named_by: str
 
 
 def vision(settings: Settings) -> Iterator[Finding]:
@@ -41,19 +51,25 @@ def vision(settings: Settings) -> Iterator[Finding]:
 
 
 def language_models(settings: Settings, *, call: bool) -> Iterator[Finding]:
-    named = {"fast": settings.fast_model, "standard": settings.standard_model, "strong": settings.strong_model}
-    if not any(named.values()):
+    if not (named := models_set(settings)):
         remedy = "To use one, set GROUNDGRAPH_MODEL_STANDARD to a litellm name, and its provider's key."
         yield Finding("models", "missing", "None is set, so only what can be computed is answered.", remedy)
     for tier, name in named.items():
-        if name:
-            yield _called(tier, name) if call else _configured(tier, name)
+        yield (_called if call else _configured)(_Use(f"{tier} model", tier, name, f"GROUNDGRAPH_MODEL_{tier.upper()}"))
 
 
-def _configured(tier: str, name: str) -> Finding:
-    title, lacking = f"{tier} model", model.lacking_variables(name)
+def canaries(lineups: Iterable[Lineup], *, call: bool) -> Iterator[Finding]:
+    for lineup in lineups:
+        for role, canary in (("promoted model", lineup.promoted), ("canary", lineup.canary)):
+            if canary:
+                use = _Use(f"{lineup.tier} {role}", lineup.tier, canary.model, "the name that it was started with")
+                yield (_called if call else _configured)(use)
+
+
+def _configured(use: _Use) -> Finding:
+    title, name, lacking = use.title, use.name, model.lacking_variables(use.name)
     if lacking is None:
-        remedy = f"Check GROUNDGRAPH_MODEL_{tier.upper()}, which reads PROVIDER/MODEL."
+        remedy = f"Check {use.named_by}, which reads PROVIDER/MODEL."
         return Finding(title, "broken", f"litellm knows no provider for {name}.", remedy)
     if lacking:
         # A local server's address has a default, and clouds have other ways to log in.
@@ -63,12 +79,13 @@ def _configured(tier: str, name: str) -> Finding:
     return Finding(title, "ok", f"{name} lacks no key. It was not called.")
 
 
-def _called(tier: str, name: str) -> Finding:
+def _called(use: _Use) -> Finding:
+    title, tier, name, named_by = use
     try:
         greeting = [{"role": "user", "content": "Say OK."}]
         model.complete(name, greeting, max_tokens=16, temperature=0, timeout_s=60, tier=tier)
     except model.ModelFailed as failure:
         lacking = " and ".join(model.lacking_variables(name) or ())
-        remedy = f"Set {lacking}." if lacking else f"Check GROUNDGRAPH_MODEL_{tier.upper()}, its key and the network."
-        return Finding(f"{tier} model", "broken", f"In a call, {failure}.", remedy)
-    return Finding(f"{tier} model", "ok", f"{name} replied.")
+        remedy = f"Set {lacking}." if lacking else f"Check {named_by}, its key and the network."
+        return Finding(title, "broken", f"In a call, {failure}.", remedy)
+    return Finding(title, "ok", f"{name} replied.")

@@ -8,16 +8,21 @@ from neo4j import exceptions as neo4j_errors
 
 from graph_service import __version__
 from graph_service.database import library, migrations
+from graph_service.database.connection import Transaction
 from graph_service.database.embedded import EmbeddedServer
 from graph_service.database.embedded.home import Home
+from graph_service.doctor import models
 from graph_service.doctor.finding import Finding
+from graph_service.reasoning.tiers import models_set
+from graph_service.reasoning.watch.canaries import read_lineups
 from graph_service.settings import Settings
 
 OLDEST_NEO4J = (5, 26)
 _PATIENCE_S = 10
 
 
-def neo4j_server(settings: Settings) -> Iterator[Finding]:
+def neo4j_server(settings: Settings, *, call_models: bool = False) -> Iterator[Finding]:
+    """With the canaries, which only the store names."""
     if settings.neo4j_uri:
         uri = settings.neo4j_uri
         auth = (settings.neo4j_username, settings.neo4j_password) if settings.neo4j_password else None
@@ -31,7 +36,7 @@ def neo4j_server(settings: Settings) -> Iterator[Finding]:
         yield Finding("server", "missing", detail, "`groundgraph start`, or any command that needs it, starts it.")
         return
     try:
-        yield from _connected(uri, auth, settings.neo4j_database)
+        yield from _connected(uri, auth, settings, call_models)
     except (neo4j_errors.ConfigurationError, ValueError) as error:
         remedy = "NEO4J_URI looks like bolt://host:7687 or neo4j+s://host, with the login in its own settings."
         yield Finding("server", "broken", f"{uri} cannot be used: {error}", remedy)
@@ -45,7 +50,7 @@ def neo4j_server(settings: Settings) -> Iterator[Finding]:
         yield Finding("store", "broken", f"It cannot be read: {error.message}", remedy)
 
 
-def _connected(uri: str, auth: tuple[str, str] | None, database: str) -> Iterator[Finding]:
+def _connected(uri: str, auth: tuple[str, str] | None, settings: Settings, call_models: bool) -> Iterator[Finding]:
     with neo4j.GraphDatabase.driver(
         uri,
         auth=auth,
@@ -56,10 +61,14 @@ def _connected(uri: str, auth: tuple[str, str] | None, database: str) -> Iterato
     ) as driver:
         server = judge_server(driver.get_server_info().agent, uri)
         yield server
-        if server.status == "ok":
-            with driver.session(database=database, default_access_mode=neo4j.READ_ACCESS) as session:
-                store = session.run(neo4j.Query(library.query_text("reads/store_format"), timeout=60)).single()
+        if server.status != "ok":
+            return
+        with driver.session(database=settings.neo4j_database, default_access_mode=neo4j.READ_ACCESS) as session:
+            store = session.run(neo4j.Query(library.query_text("reads/store_format"), timeout=60)).single()
             yield judge_store(*store) if store else Finding("store", "ok", "It is new. The first command sets it up.")
+            if store and store["format"] == migrations.newest_format() and (named := models_set(settings)):
+                lineups = session.execute_read(lambda transaction: read_lineups(Transaction(transaction), named))
+                yield from models.canaries(lineups.values(), call=call_models)
 
 
 def judge_server(agent: str, uri: str) -> Finding:
