@@ -41,9 +41,9 @@ def interrupt(*_: object) -> None:
 def fuzz(name: str, target: "Target", seconds: float, out: Path) -> None:
     """In a process of its own, since libFuzzer never returns."""
     corpus, findings, outcomes = Path(tempfile.mkdtemp(dir=".")), {}, []
-    for number, seed in enumerate(target.seeds):
-        target.takes(seed.encode())  # so that no import is counted as slowness
-        (corpus / str(number)).write_text(seed, encoding="utf-8")
+    for number, seed in enumerate(target.contents):
+        target.takes(seed)  # so that no import is counted as slowness
+        (corpus / str(number)).write_bytes(seed)
     end = time.process_time() + seconds
 
     def attempt(content: bytes) -> None:
@@ -66,10 +66,11 @@ def fuzz(name: str, target: "Target", seconds: float, out: Path) -> None:
                 print(f"  {key}: {message}", flush=True)
             os._exit(bool(findings))
 
+    longest = max(LONGEST_BYTES, *map(len, target.contents))
     signal.signal(signal.SIGPROF, interrupt)
     warnings.simplefilter("error", RuntimeWarning)  # numpy's, of an overflow or a NaN
     atheris.Setup(
-        [name, str(corpus), f"-max_len={LONGEST_BYTES}", "-len_control=0", "-verbosity=0", "-mutate_depth=2"],
+        [name, str(corpus), f"-max_len={longest}", "-len_control=0", "-verbosity=0", "-mutate_depth=2"],
         attempt,
         custom_mutator=lambda content, most, seed: target.mutated(content, Random(seed))[:most],
     )
@@ -85,12 +86,12 @@ def main() -> int:
     (out := stated.out.absolute()).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch), atheris.instrument_imports(include=_OURS):
         # Only what is imported from here on is instrumented.
-        from benchmarks.fuzz.targets import file_targets, question_target
+        from benchmarks.fuzz.targets import bag_targets, file_targets, question_target
         from benchmarks.harness import own_database
         from benchmarks.questions import load_warehouse
         from graph_service import World
 
-        targets = file_targets()
+        targets = file_targets() | bag_targets()
         names = stated.names or [*targets, "questions"]
         if unknown := set(names) - {*targets, "questions"}:
             arguments.error(f"{min(unknown)} is none of: questions, {', '.join(targets)}")

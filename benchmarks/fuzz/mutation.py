@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
@@ -20,6 +21,10 @@ _WORDS = (
     "0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "2026-02-30", "!!set ", "&a ", "*a",
 )  # fmt: skip
 _VALUES = (None, True, False, 0, -1, 0.5, 2**63, 10**400, 1e308, -1e308, 1e-320, math.nan, math.inf, [], {}, [[]], [0])
+_FIGURES = (
+    *(struct.pack("<d", each) for each in (0, -1, 1e308, -1e308, 1e-320, math.nan, math.inf)),
+    *(struct.pack("<i", each) for each in (0, 1, -1, 2**31 - 1)),
+)
 _PIECE = re.compile(r"\w+(?:\.\d+)?|.", re.DOTALL)
 
 
@@ -37,6 +42,17 @@ def mutated(content: bytes, seeds: Sequence[bytes], chance: Random, *, is_a_tree
         with suppress(Exception):  # it is no longer a tree
             changed = _with_another_value(text, donated, chance)
     return (changed or _with_other_words(text, donated, chance)).encode(errors="surrogatepass")[:LONGEST_BYTES]
+
+
+def with_other_bytes(content: bytes, seeds: Sequence[bytes], chance: Random) -> bytes:
+    """For a binary file, whose offsets hold only while its length stays."""
+    changed = bytearray(content if content and chance.random() < 0.5 else chance.choice(seeds))
+    # Most of a database's pages are empty.
+    used = [found.start() for found in re.finditer(rb"[^\0]", changed)] or [0]
+    for _ in range(chance.randint(1, 3)):
+        at, new = max(0, chance.choice(used) - chance.randrange(8)), chance.choice((chance.randbytes(1), *_FIGURES))
+        changed[at : at + len(new)] = new
+    return bytes(changed[: chance.randrange(len(changed))] if chance.random() < 0.05 else changed)
 
 
 def _with_other_words(text: str, donated: str, chance: Random) -> str:

@@ -7,9 +7,10 @@ from random import Random
 from typing import Any, NamedTuple
 
 import yaml
+from rosbags.rosbag2 import StoragePlugin
 
-from benchmarks.fuzz import samples
-from benchmarks.fuzz.mutation import mutated
+from benchmarks.fuzz import bags, samples
+from benchmarks.fuzz.mutation import mutated, with_other_bytes
 from benchmarks.questions import WAREHOUSE, lines_of
 from graph_service import World
 from graph_service.errors import BadInput
@@ -38,7 +39,11 @@ OUR_ERRORS = (BadInput, BadTask, CannotTell, UnreadableInput)
 class Target(NamedTuple):
     file: str
     read: Callable[[Path], object]
-    seeds: Sequence[str]
+    seeds: Sequence[str | bytes]
+
+    @property
+    def contents(self) -> list[bytes]:
+        return [each if isinstance(each, bytes) else each.encode() for each in self.seeds]
 
     def takes(self, content: bytes) -> bool:
         """False where it is refused with one of our errors. Any other error is a finding, and is let out."""
@@ -51,8 +56,9 @@ class Target(NamedTuple):
         return True
 
     def mutated(self, content: bytes, chance: Random) -> bytes:
-        seeds = [seed.encode() for seed in self.seeds]
-        return mutated(content, seeds, chance, is_a_tree=self.file.endswith((".yaml", "json", ".jsonl")))
+        if isinstance(self.seeds[0], bytes):
+            return with_other_bytes(content, self.contents, chance)
+        return mutated(content, self.contents, chance, is_a_tree=self.file.endswith((".yaml", "json", ".jsonl")))
 
 
 def file_targets() -> dict[str, Target]:
@@ -81,6 +87,16 @@ def file_targets() -> dict[str, Target]:
         "competition-csv": Target("train.csv", read_table, samples.COMPETITION_TABLES),
         "competition-json": Target("train.json", read_table, [*samples.DOCUMENTS, json.dumps(samples.COCO)]),
     }  # fmt: skip
+
+
+def bag_targets() -> dict[str, Target]:
+    mcap, database = map(bags.sample, (StoragePlugin.MCAP, StoragePlugin.SQLITE3))
+    metadata = Path(StoragePlugin.MCAP.name, "metadata.yaml")
+    return {
+        "rosbag-mcap": Target("bag.mcap", observations, [mcap]),
+        "rosbag-sqlite": Target("bag.db3", observations, [database]),
+        "rosbag-metadata": Target(str(metadata), observations, [metadata.read_text(encoding="utf-8")]),
+    }
 
 
 def question_target(warehouse: World) -> Target:

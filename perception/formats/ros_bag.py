@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import apsw
 from rosbags.highlevel import AnyReader, AnyReaderError
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import ReaderError
@@ -25,6 +26,11 @@ _TRANSFORMS = "tf2_msgs/msg/TFMessage"
 _FIXED_FRAMES = ("map", "world", "odom")
 _SIGMAS_FOR_95 = 2.8
 """The radius that holds 95% of a normal spread in three dimensions."""
+# rosbags trusts a bag's lengths and types, so damage comes out as whatever Python then raises.
+_DAMAGE = (
+    AnyReaderError, ReaderError, OSError, apsw.Error, sqlite3.Error, struct.error, ValueError, LookupError, TypeError,
+    AttributeError, OverflowError, MemoryError,
+)  # fmt: skip
 # Bags from before Iron do not carry their messages' definitions. These are the fields of vision_msgs 4, in Humble.
 _VISION_MESSAGES = {
     "ObjectHypothesis": "string class_id\nfloat64 score",
@@ -50,7 +56,7 @@ def read(reading: Reading) -> Iterator[Row]:
             yield from _rows(bag, reading)
     except UnreadableInput:
         raise
-    except (AnyReaderError, ReaderError, OSError, sqlite3.Error, struct.error, ValueError, KeyError) as error:
+    except _DAMAGE as error:
         raise UnreadableInput(
             f"{path}: cannot be read as a ROS 2 bag of Humble or later ({error}). "
             "Name the bag's folder; if its recording was cut short, run ros2 bag reindex or mcap recover."
