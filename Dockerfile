@@ -1,6 +1,8 @@
 FROM python:3.12-slim-bookworm AS installed
+# Any value adds the vision extra, for images and video.
+ARG WITH_VISION=""
 COPY . /source
-RUN python -m venv /opt/groundgraph && /opt/groundgraph/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/groundgraph && /opt/groundgraph/bin/pip install --no-cache-dir "/source${WITH_VISION:+[vision]}"
 ENV PATH="/opt/groundgraph/bin:$PATH"
 
 
@@ -14,9 +16,12 @@ COPY --from=procedures /groundgraph.jar /var/lib/neo4j/plugins/
 
 
 FROM python:3.12-slim-bookworm AS service
+# Any value adds Chromium, for web pages.
+ARG WITH_CHROMIUM=""
 COPY --from=installed /opt/groundgraph /opt/groundgraph
 # Docker's default profile refuses bubblewrap its namespaces, and the sandbox then uses Landlock.
 RUN apt-get update && apt-get install --yes --no-install-recommends bubblewrap libseccomp2 libgomp1 \
+    ${WITH_CHROMIUM:+chromium fonts-liberation} \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --create-home groundgraph
 USER groundgraph
