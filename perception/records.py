@@ -1,9 +1,12 @@
 """Finds the rows in a JSON value, and gives each the fields that a source takes from elsewhere in it."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
+from perception.cells import MAX_NAME_CHARACTERS
 from perception.errors import UnreadableInput
+from perception.fields import field_named
 from perception.json_paths import MISSING, follow, path_steps, starts_at_message
 from perception.plan import count_fields
 from perception.source import Source
@@ -32,7 +35,7 @@ def records_in(value: object, source: Source) -> list[Any]:
         return with_paths([value], source)
     if len(holders) > 1:
         raise UnreadableInput(f"holds several lists: {listed(holders)}. Name one with rows: in a source file.")
-    shared = {key: held for key in _SHARED_BY_A_MESSAGE if (held := follow(value, key)) is not MISSING}
+    shared = {key: held for key, held in value.items() if _field_of(key) in _SHARED_BY_A_MESSAGE}
     return with_paths([_inheriting(row, shared) for row in value[holders[0]]], source, value)
 
 
@@ -60,7 +63,14 @@ def _is_row(value: Record, source: Source) -> bool:
 def _inheriting(row: object, shared: Record) -> object:
     if not shared or not isinstance(row, Mapping):
         return row
-    return {**{key: held for key, held in shared.items() if follow(row, key) is MISSING}, **row}
+    own = set(map(_field_of, row))
+    return {**{key: held for key, held in shared.items() if _field_of(key) not in own}, **row}
+
+
+@lru_cache(maxsize=1024)
+def _field_of(key: object) -> str | None:
+    named = field_named(str(key).strip().lower()[:MAX_NAME_CHARACTERS])
+    return named[0] if named else None
 
 
 def _rows_at(path: str, message: object, source: Source) -> list[Any]:

@@ -159,6 +159,11 @@ def _spelled_freely(text: str) -> datetime:
         raise
     except (ValueError, ArithmeticError):
         raise _not_a_time(text) from None
+    if first.utcoffset() is None and (bracketed := re.search(r"\(([\w ]+)\)$", text)):
+        raise UnreadableInput(
+            f"time {quoted(text)} ends in {quoted(bracketed[1])}, which may be its zone. "
+            "Write the UTC offset instead, such as +01:00."
+        )
     if first.date() != second.date():
         raise _not_a_time(text)
     if first.date() != day_first.date():

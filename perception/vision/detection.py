@@ -42,20 +42,6 @@ def same_word(wanted: str, label: str) -> bool:
     return wanted.strip().lower() in (label, f"{label}s", f"{label}es")
 
 
-def detect(
-    images: Sequence["Image"],
-    labels: Sequence[str] = (),
-    *,
-    detector: str = "auto",
-    least_score: float = LEAST_SCORE,
-    selects: Selects = same_word,
-) -> list[list[Detection]]:
-    """For each RGB image. With no labels, whatever the detector knows. A label that it cannot know is an error."""
-    search = Search(detector, selects, least_score)
-    search.require(labels)
-    return search.run(images)
-
-
 class Search:
     """What to look for, and with which model. "auto" is DETR, with Florence-2 for the labels that DETR lacks."""
 

@@ -23,7 +23,8 @@ _SENTENCE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _TRAIT = re.compile(
-    r"(without|with|not wearing|wearing) (?:an? )?([a-z -]+?)(?=,? (?:and|with|without|not|wearing)\b|$)"
+    r"(without|with no|with|not wearing|wearing no|wearing) (?:an? )?([a-z -]+?)"
+    r"(?=,? (?:and )?(?:with|without|not wearing|wearing)\b|$)"
 )
 _NOT_A_LABEL = re.compile(r"\b(is|are|was|were|not|no|never|longer|will|should|may|might|and|or|that|which)\b")
 _WAYS = {"east": (1, 0), "west": (-1, 0), "north": (0, 1), "south": (0, -1)}
@@ -92,7 +93,11 @@ def narrated(text: str, known: Callable[[str], Anchor | None], model: Model | No
 
 def _parsed(sentence: str) -> re.Match[str] | None:
     parts = _SENTENCE.fullmatch(sentence) if len(sentence) <= _LONGEST_SENTENCE else None
-    return None if parts is None or _NOT_A_LABEL.search(parts["label"].lower()) else parts
+    if parts is None:
+        return None
+    # "With a hat is not at" must not pass for a trait.
+    names = [parts["label"].lower(), *(trait for _, trait in _TRAIT.findall(parts["traits"].lower()))]
+    return None if any(map(_NOT_A_LABEL.search, names)) else parts
 
 
 def _reworded(text: str, model: Model) -> tuple[list[str], list[str]] | None:
