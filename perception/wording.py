@@ -25,6 +25,15 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def figure(value: float) -> str:
+    """To two places, or more where those would pass for a round limit: 2.996 is not 3.00, nor 0.248 a quarter."""
+    usual = f"{value:.2f}"
+    if not usual.endswith(("0", "25", "75")):
+        return usual
+    finer = (f"{value:.{places}f}" for places in range(3, 7))
+    return next((each for each in finer if float(each) != float(usual)), usual)
+
+
 def suggestion(word: object, known: Iterable[str]) -> str:
     """A sentence that offers the near matches of `word`, or else all the choices."""
     from difflib import get_close_matches

@@ -19,6 +19,7 @@ from graph_service.language.wording import some, time_text
 from graph_service.safety.check import Finding, check
 from graph_service.scene.clock import to_datetime
 from graph_service.scene.scene import Scene
+from perception.wording import figure
 
 DEFAULT_TOKENS = 1000
 MAX_TOKENS = 100_000
@@ -222,7 +223,7 @@ def _relation(surroundings: Surroundings, one: Thing, other: Thing) -> str:
     contact = surroundings.contact(one, other)
     words = zip(contact[1:], ("is on", "is inside", "supports", "contains"), strict=True)
     return next(
-        (word for holds, word in words if holds), f"is {contact.gap:.2f} {surroundings.catalogue.record.unit} from"
+        (word for holds, word in words if holds), f"is {figure(contact.gap)} {surroundings.catalogue.record.unit} from"
     )
 
 
@@ -256,7 +257,7 @@ def _element(thing: Thing) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    measured = "" if finding.measured is None else f", measured {finding.measured:.2f}"
+    measured = "" if finding.measured is None else f", measured {figure(finding.measured)}"
     return f"{_data(finding.rule)}: {', '.join(_data(id_) for id_ in finding.entities)}{measured}"
 
 

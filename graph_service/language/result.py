@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from graph_service.language.answer import CannotTell, Value
@@ -11,6 +12,7 @@ from graph_service.language.plan import Unit
 from graph_service.language.thing import Thing
 from graph_service.language.units import SPELLINGS, converted
 from graph_service.language.wording import some
+from perception.wording import figure
 
 _LETTERED = re.compile(r"^\(?[a-z][.)] +")
 _SAME = {"yes": "true", "no": "false", "behind": "back"}
@@ -43,7 +45,7 @@ def as_option(result: Result, options: Sequence[str], labels: Labels) -> Result:
     elif not fits and isinstance(value, int | float) and not isinstance(value, bool):
         figures = {option: _figure(option, result.unit) for option in options}
         slack = _NEAR_ENOUGH * abs(value) + 0.05 if isinstance(value, float) else 0
-        errors = {option: abs(figure - value) for option, figure in figures.items() if figure is not None}
+        errors = {option: abs(stated - value) for option, stated in figures.items() if stated is not None}
         fits = {option: -error for option, error in errors.items() if error <= slack}
     if not fits:
         raise CannotTell(f"I make it {spoken(result)}, which is none of the options")
@@ -61,12 +63,12 @@ def spoken(result: Result) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
-        figure = f"{value:,.2f}".rstrip("0").removesuffix(".")
-        return f"{figure} {result.unit}" if result.unit else figure
+        digits = f"{Decimal(figure(value)):,f}".rstrip("0").removesuffix(".")
+        return f"{digits} {result.unit}" if result.unit else digits
     if isinstance(value, list):
         return some(value, 20) or "none"
     if isinstance(value, dict):
-        return ", ".join(f"{name} {figure}" for name, figure in value.items())
+        return ", ".join(f"{name} {each}" for name, each in value.items())
     return f"{value} ({result.about.label})" if result.about else str(value)
 
 

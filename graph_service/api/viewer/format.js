@@ -22,8 +22,15 @@ export const number = (value, digits = 2) => (value + 0).toLocaleString("en", { 
 export const score = (value, digits = 4) => value.toLocaleString("en", { maximumSignificantDigits: digits });
 export const unit = () => state.overview?.unit ?? "m";
 export const isPage = () => unit() === "px";
-export const length = (value) => `${number(value)} ${unit()}`;
+export const length = (value) => `${number(value, placesFor(value))} ${unit()}`;
 export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
+
+/** Two, or more where those would pass for a round limit: 2.996 is not 3. As `figure` in perception/wording.py. */
+function placesFor(value) {
+  const hundredths = Math.round(value * 100);
+  if (hundredths % 10 && hundredths % 25) return 2;
+  return [3, 4, 5, 6].find((places) => Number(value.toFixed(places)) !== hundredths / 100) ?? 2;
+}
 
 export function duration(seconds) {
   if (seconds < 90) return `${number(seconds, 1)} s`;

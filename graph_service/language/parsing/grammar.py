@@ -1,10 +1,11 @@
 """Goes through a description's phrases and tokens, and hangs what each says on the phrase that it describes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from graph_service.language import plan as p
+from graph_service.language.answer import NotUnderstood
 from graph_service.language.parsing.modifiers import Modifiers
 from graph_service.language.parsing.phrases import (
     Either,
@@ -65,6 +66,12 @@ class Grammar:
             self.ignored.append("not")
         if self.or_at is not None:
             self._join_alternatives(self.or_at)
+        # "The pallets in the dock and the cage" are more likely in either than in both.
+        zones = [
+            each for each in self.target.conditions if getattr(each, "op", "") == "in_zone" and not is_negated(each)
+        ]
+        if self.literal and self.target.is_plural and len(zones) > 1:
+            self.ignored += [each.text for each in self.items if isinstance(each, Token) and each.text == "and"]
 
     def _join_alternatives(self, place: int) -> None:
         """Only "A or B" that ends the words, unnegated: what else a "not" or an "and" covers is anyone's guess."""
@@ -165,6 +172,7 @@ class Grammar:
             self._modify(self.target, phrase.modifiers, phrase)
         elif before in ("and", "or", "stop") and self._extends_target(phrase):
             self.target.alternatives.append(phrase)
+            self.target.any_will_do |= before == "or"
             self.ignored[:] = [word for word in self.ignored if word != "or"]
         elif self.literal and phrase.determiner == "a" and self.target.head.kind == "id" and not phrase.modifiers:
             self._add(self.target, "among", {}, of=phrase)
@@ -320,18 +328,18 @@ class Grammar:
             self.anchor = anchor
             return None
         if self._next() == "rank" and quantity is None:
-            quantity = self._take_token().value[0]
+            quantity = self.modifiers.quantity(self._take_token())
         if fields := self.modifiers.threshold(quantity, token.value, figure):
             return self._add(self.target, "has", fields)
         return self.ignored.extend([token.text, figure.text])
 
     def _than(self, token: Token) -> None:
         self.place += 1
-        by, more, _ = token.value
+        by, more = self.modifiers.quantity(token), token.value[1]
         if self._next() in ("amount", "number"):
-            self._comparison(Token("compare", "more" if more else "less", token.text), self.modifiers.quantity(by))
+            self._comparison(Token("compare", "more" if more else "less", token.text), by)
         elif (anchor := self._take_anchor()) and anchor.head.kind != "one" and not self._is_target_again(anchor):
-            self._add(self.target, "exceeds", {"quantity": self.modifiers.quantity(by), "more": more}, than=anchor)
+            self._add(self.target, "exceeds", {"quantity": by, "more": more}, than=anchor)
         else:
             self._modify(self.target, [token])
 
@@ -400,6 +408,8 @@ class Grammar:
     def _add(self, owner: Phrase, op: str, fields: dict[str, Any], **anchors: Phrase) -> None:
         if any(anchor is owner for anchor in anchors.values()):
             owner = self.target
+        if self.literal and op in ("within", "related", "ranked"):
+            _refuse_zones(anchors.values())
         is_met_by_any = op in ("within", "related", "linked", "breaks") and fields.get("relation") != "far"
         if self.literal and is_met_by_any and any(anchor.is_universal for anchor in anchors.values()):
             self.ignored.append("every")
@@ -419,6 +429,12 @@ class Grammar:
     def _take_token(self) -> Token:
         self.place += 1
         return self._peek(-1)
+
+
+def _refuse_zones(anchors: Iterable[Phrase]) -> None:
+    """As an anchor, a zone would stand for the things in it, and they may be far from its edge."""
+    if zone := next((each.head.text for each in anchors if each.head.kind == "zone"), None):
+        raise NotUnderstood(f'"{zone}" is a zone, and I can tell only what is in it or outside it')
 
 
 def _anything() -> Phrase:

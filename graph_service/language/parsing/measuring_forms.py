@@ -97,6 +97,8 @@ def _breaches(forms: Forms, found: Found) -> p.Question:
     zone = forms.zone(place[1]) if place else None
     rest = rest[: place.start()] if place and zone else rest
     involving = forms.select(rest) if rest.strip() and forms.tagger.tag(rest.split())[-1].kind != "room" else None
+    if involving and len(involving.ids + involving.labels) > 1 and " and " in rest:
+        raise NotUnderstood('it may mean both or either. Ask "was A too close to B", or about "A or B"')
     forms.is_about_the_past = is_open or bool(re.search(r"incident|miss|call", topic)) or ask.startswith("when")
     gives = {
         "rule": "rules",
@@ -173,7 +175,15 @@ def _ranked_from(select: p.Select, other: p.Select) -> p.Select:
 
 @form(r"(?:how many|(?:what is )?(?:the )?(?:total )?(?:number|count) of|count(?: all)?|# of|no \. of) (?P<what>.+)")
 def _count(forms: Forms, found: Found) -> p.Question:
-    what = re.sub(r"\b(?:do|does|did) (?:we|you|i|the \w+) (?:have|see|own)\b|\bexist\b", " ", found["what"])
+    def as_a_place(having: Found) -> str:
+        owner = having[1] or ""
+        if forms.zone(owner):
+            return f" in {owner} "
+        if owner and forms.tagger.catalogue.labels.named_by(owner):
+            raise NotUnderstood(f"it does not say how they stand to the {owner}. Ask what is on, in or near it")
+        return " "
+
+    what = re.sub(r"\b(?:do|does|did) (?:we|you|i|the (\w+)) (?:have|see|own)\b|\bexist\b", as_a_place, found["what"])
     return p.Gather(op="count", select=several(forms.select(as_presence(what))))
 
 
@@ -183,7 +193,8 @@ def _count(forms: Forms, found: Found) -> p.Question:
     r"(?:what is )?(?:the )?(?P<where>\S+(?: \S+)?) count",
 )
 def _bare_count(forms: Forms, found: Found) -> p.Question:
-    return p.Gather(op="count", select=several(forms.select("people " * ("head" in found[0]) + found["where"])))
+    is_of_heads = bool(re.search(r"\bhead ?count", found[0]))
+    return p.Gather(op="count", select=several(forms.select("people " * is_of_heads + found["where"])))
 
 
 @form(

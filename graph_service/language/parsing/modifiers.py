@@ -44,8 +44,10 @@ class Modifiers:
         phrase.modifiers[:] = [token for token in phrase.modifiers if token.kind != "ordinal"]
         return int(ordinals[0].value) if ordinals else 1
 
-    def quantity(self, word: str) -> str:
-        """The world's own name for it: "weight" may be `weight_kg`."""
+    def quantity(self, rank: Token) -> str:
+        """What it ranks, by the world's own name: "weight" may be `weight_kg`."""
+        # Loosely, a wide table is a long one. Literally, "wider" must agree with "how wide".
+        word = "width" if self.literal and rank.value[0] == "length" and "long" not in rank.text else rank.value[0]
         return self.tagger.attribute_named(word) or word
 
     def metres(self, figure: Token) -> float | None:
@@ -68,8 +70,8 @@ class Modifiers:
     def _rank(self, token: Token, phrase: Phrase) -> tuple[str, bool] | None:
         if token.kind == "relation":
             return "distance", token.value == "farthest"
-        if token.kind == "colour" and token.text in ("lightest", "lighter") and self.tagger.attribute_named("weight"):
-            return self.quantity("weight"), False
+        if token.text in ("lightest", "lighter") and (weight := self.tagger.attribute_named("weight")):
+            return weight, False
         # "The big boxes" draws a line that nobody has stated.
         picks_one = not (self.literal and phrase.is_plural)
         if token.kind == "side" and token.value in _RANKED_SIDES and (picks_one or token.text.endswith("st")):
@@ -77,7 +79,7 @@ class Modifiers:
         if token.text == "most" and any(each is token for each in phrase.modifiers) and phrase.is_plural:
             return None
         if token.kind == "rank" and (picks_one or token.value[2]) and (self.literal or token.value[0] != "incidents"):
-            return self.quantity(token.value[0]), token.value[1]
+            return self.quantity(token), token.value[1]
         return None
 
     def _plain(self, token: Token) -> p.Condition | None:

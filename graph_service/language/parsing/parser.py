@@ -29,7 +29,8 @@ _COURTESIES = re.compile(
     r"|(?: (?:please|thanks|thank you|[,.]))+$"
 )
 _NOW = re.compile(r" (?:right now|at the moment|at present|currently|now|atm)\b")
-_UNIT = re.compile(rf" (?:, )?(?:measured |expressed )?in ({'|'.join(SPELLINGS)})\b(?: ,)?")
+# "In yard" is a place.
+_UNIT = re.compile(rf" (?:, )?(?:measured |expressed )?in (?!yard\b)({'|'.join(SPELLINGS)})\b(?: ,)?")
 _PAST = re.compile(
     r"\b(was|were|did|had|been|went|came|entered|visited|happened|occurred|moved|sped|broke)\b"
     r"|\b(has|have|with|without) (no |an |any |the most )?(incidents?|near miss(es)?)\b"
@@ -50,6 +51,11 @@ _REFUSALS = [
     (r"^(why|should|will|would|how (do|does|can|should|to|come))\b", "it asks for more than the world records"),
     (r"^(explain|describe|summari[sz]e|compare|rank|sort|analy[sz]e|assess|suggest|recommend)\b", "it asks for prose"),
     (r"^(who|(which|how many) \w+) (has |have )?(left|exited)\b(?! of)", _NO_SUCH_PLAN),
+    (
+        r"^(who|which|what|how many|is|are|was|were)\b.*(?<!when)(?<!you are) (going|moving|driving|walking|coming) "
+        r"(to|towards?|from|away from)\b",
+        "I do not work out where things are heading",
+    ),
     (r"^(what is|how \w+ is) the (?:\w+ )?(area|volume|perimeter|zone of|section of)\b", _NO_SUCH_PLAN),
 ]
 

@@ -27,6 +27,8 @@ class Phrase:
     """As "this table" is."""
     alternatives: list["Phrase"] = field(default_factory=list)
     """The others in "forklifts and pallet jacks"."""
+    any_will_do: bool = False
+    """Its alternatives are joined by "or"."""
     conditions: list["Condition | Pending | Either"] = field(default_factory=list)
 
     @property

@@ -33,9 +33,10 @@ def _choice(forms: Forms, found: Found) -> p.Question | None:
 
 @form(r"(?:can|could) (?P<who>.+?) see (?P<what>.+)")
 def _can_see(forms: Forms, found: Found) -> p.Question:
-    seen = forms.select(found["what"])
+    description = forms.described(found["what"])
+    seen = description.select
     sight = p.Related(relation="visible_from", to=forms.select("me" if found["who"] == "i" else found["who"]))
-    return _yes_or_no(seen, (sight,), is_about_all=bool(seen.one or seen.ids))
+    return _yes_or_no(seen, (sight,), is_about_all=bool(seen.one or seen.ids) and not description.phrase.any_will_do)
 
 
 @form(
@@ -84,7 +85,7 @@ def _closed(forms: Forms, found: Found) -> p.Question:
     is_definite = (
         phrase.determiner in ("the", "all") or phrase.head.kind == "id" or phrase.head.text.startswith("every")
     )
-    if asks_for_one or asks_for_none or not is_definite:
+    if asks_for_one or asks_for_none or phrase.any_will_do or not is_definite:
         return (
             p.Exists(select=several(select), compare="is", number=0)
             if asks_for_none

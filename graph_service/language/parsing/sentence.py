@@ -34,6 +34,7 @@ _REWRITES = [
         (r"\bkm ?/ ?hr?\b|\bkilomet(?:er|re)s (?:per|an) hour\b", "kph"),
         (r"\bm ?/ ?s\b|\bmet(?:er|re)s (?:per|a) second\b", "mps"),
         (r"\bmiles (?:per|an) hour\b", "mph"),
+        (r"(?<![\w,.])0,(?=\d)", "0."),
         (r"(?<=\d),(?=\d{3}\b)", ""),
         (r"(?<=\d),(?=\d{1,2}\b)", "."),
         (r"(?<![\w.])\.(?=\d)", "0."),

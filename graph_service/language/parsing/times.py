@@ -51,12 +51,23 @@ def read_time(text: str, now: datetime) -> When:
 
 
 def _read(text: str, now: datetime) -> When:
+    text, says_utc = re.subn(rf"({_CLOCK}) utc\b", r"\1", text)
+    now = now.astimezone(UTC) if says_utc else now
     day = next((found for found in _DAY.finditer(text) if found[2] != "this" or found[11]), None)
     on = _date(day, now.date()) if day else now.date()
     text = text.replace(day[0], " ", 1) if day else text
 
     def clock(words: str) -> datetime:
-        return _instant(words, on, now.tzinfo, afternoon=bool(day and day[11] and day[11] != "morning"))
+        return _instant(words, on, now.tzinfo, _part_of(day) if day else None)
+
+    def closing(words: str) -> datetime:
+        return clock(words) + timedelta(days=words == "midnight" and bool(day) and clock(words).date() == on)
+
+    def between(found: re.Match[str]) -> Period:
+        start, end = clock(found[1]), closing(found[2])
+        # "Between 2:00 and 3:00 pm" says "pm" once for both.
+        shares_pm = found[2].endswith("pm") and not re.search("m|^0|-", found[1]) and start.hour + 12 <= end.hour
+        return _period(start + timedelta(hours=12 * shares_pm), end)
 
     def back(found: re.Match[str]) -> datetime:
         return (now.astimezone(UTC) - timedelta(seconds=float(found[1] or 1) * _SECONDS[found[2][0]])).astimezone(
@@ -65,10 +76,10 @@ def _read(text: str, now: datetime) -> When:
 
     monday = datetime.combine(now.date() - timedelta(days=now.weekday()), time(), now.tzinfo)
     forms: list[tuple[str, Callable[[re.Match[str]], datetime | Period]]] = [
-        (rf"\b(?:between|from) ({_CLOCK}) (?:and|to|until) ({_CLOCK})", lambda m: _period(clock(m[1]), clock(m[2]))),
+        (rf"\b(?:between|from) ({_CLOCK}) (?:and|to|until) ({_CLOCK})", between),
         (rf"\b(?:since|after) ({_CLOCK})", lambda m: Period(start=clock(m[1]))),
-        (rf"\b(?:before|until) ({_CLOCK})", lambda m: Period(end=clock(m[1]))),
-        (rf"\b(?:at |as of |around )?({_CLOCK})(?: utc)?", lambda m: clock(m[1])),
+        (rf"\b(?:before|until) ({_CLOCK})", lambda m: Period(end=closing(m[1]))),
+        (rf"\b(?:at |as of |around )?({_CLOCK})", lambda m: clock(m[1])),
         (r"\bthis week\b", lambda _: Period(start=monday)),
         (r"(?<!the )\blast week\b", lambda _: _period(monday - timedelta(days=7), monday)),
         (rf"\b(?:(?:in|over|during|within|for) )?(?:the )?(?:last|past) {_SPAN}", lambda m: Period(start=back(m))),
@@ -79,9 +90,11 @@ def _read(text: str, now: datetime) -> When:
     for pattern, meaning in forms:
         if found := re.search(pattern, text):
             rest, named = text.replace(found[0], " ", 1), meaning(found)
+            if isinstance(named, datetime) and day and day[1] in ("since", "after", "before"):
+                return When(rest, during=Period(end=named) if day[1] == "before" else Period(start=named))
             if isinstance(named, datetime):
                 return When(rest, at=named)
-            if day:
+            if day and not found[0].startswith("since"):
                 whole = _whole(day, on, now)
                 named = Period(start=named.start or whole.start, end=named.end or whole.end)
             return When(rest, during=named)
@@ -105,20 +118,26 @@ def _date(day: re.Match[str], today: date) -> date:
     return date(int(year or today.year), _MONTHS.index(month_second or month_first) + 1, int(day_first or day_second))
 
 
+def _part_of(day: re.Match[str]) -> str | None:
+    return "night" if day[2] == "tonight" else day[11]
+
+
 def _whole(day: re.Match[str], on: date, now: datetime) -> Period:
     midnight = datetime.combine(on, time(), now.tzinfo)
-    hours = _PARTS_OF_DAY.get("night" if day[2] == "tonight" else day[11], (0, 24))
+    hours = _PARTS_OF_DAY.get(_part_of(day) or "", (0, 24))
     start, end = (midnight + timedelta(hours=hour) for hour in hours)
     open_ended = {"since": Period(start=start), "after": Period(start=end), "before": Period(end=start)}
     return open_ended.get(day[1], Period(start=start, end=end - timedelta(microseconds=1)))
 
 
-def _instant(words: str, on: date, zone: tzinfo | None, *, afternoon: bool) -> datetime:
+def _instant(words: str, on: date, zone: tzinfo | None, part_of_day: str | None) -> datetime:
     if re.fullmatch(_STAMP, words):
         stamp = datetime.fromisoformat(words.upper())
         return stamp if stamp.tzinfo else stamp.replace(tzinfo=zone)
     figures = {"noon": ["12"], "midnight": ["0"]}.get(words) or re.findall(r"[\d.]+", words)
     hour, minute, second = (*map(float, figures), 0.0, 0.0)[:3]
-    if words.endswith(("am", "pm")) or (afternoon and hour < 12):
+    if part_of_day == "night" and (words.endswith("am") or ((hour < 6 or hour == 12) and not words.endswith("pm"))):
+        on, hour = on + timedelta(days=1), hour % 12
+    elif words.endswith(("am", "pm")) or (part_of_day not in (None, "morning") and hour < 12):
         hour = hour % 12 + 12 * (not words.endswith("am"))
     return datetime.combine(on, time(int(hour), int(minute), int(second)), zone) + timedelta(seconds=second % 1)

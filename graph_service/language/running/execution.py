@@ -25,6 +25,7 @@ from graph_service.language.running.quantities import COMPARE, number_of, quanti
 from graph_service.language.thing import Thing, dot, leftwards, offset
 from graph_service.language.units import require_fitting, unit_of
 from graph_service.language.wording import some, time_text
+from perception.wording import figure
 
 _ON_THE_LINE_DEG = 3.0
 _FINE_M, _FINE_SHARE = 0.25, 0.1
@@ -161,7 +162,7 @@ def _distance(inquiry: Inquiry, question: p.Distance) -> Result:
         gap, one, other = min(
             ((inquiry.surroundings.contact(*pair).gap, *pair) for pair in pairs), key=lambda each: each[0]
         )
-        inquiry.measurements.append(f"{one.id} is {gap:.2f} {inquiry.unit} from {other.id}, surface to surface")
+        inquiry.measurements.append(f"{one.id} is {figure(gap)} {inquiry.unit} from {other.id}, surface to surface")
     if points := [each.id for each in (one, other) if inquiry.unstated_reach_m(each)]:
         inquiry.note(f"No size is recorded for {some(points)}, so the true gap is less.", 0.7)
     if doubt_m := (one.entity.uncertainty or 0) + (other.entity.uncertainty or 0):
@@ -226,7 +227,7 @@ def _whereabouts(inquiry: Inquiry, thing: Thing, zones: list[str]) -> str:
         f"{'on' if contact.on else 'in'} {other.id}" for contact, other in contacts if contact.on or contact.inside
     ]
     beside = ((contact, other) for contact, other in contacts if not any(contact[1:]) and contact.gap <= 3)
-    parts += [f"{contact.gap:.1f} m from {other.id}" for contact, other in list(beside)[:1]]
+    parts += [f"{figure(contact.gap)} m from {other.id}" for contact, other in list(beside)[:1]]
     seen = thing.entity.last_seen
     verb = (
         "is"

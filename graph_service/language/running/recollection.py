@@ -14,6 +14,7 @@ from graph_service.language.thing import Thing
 from graph_service.language.wording import condition_text, time_text
 from graph_service.scene.clock import DAWN_US, to_us
 from graph_service.scene.diff import SMALLEST_MOVE_M, Change, diff
+from perception.wording import figure
 
 Degrees = list[float | None]
 Resolver = Callable[[p.Select], list[Thing]]
@@ -212,7 +213,7 @@ def _came_within(inquiry: Inquiry, things: list[Thing], anchors: list[Thing], me
     for each in approaches:
         inquiry.doubt_points(each.one, each.other, each.gap, metres)
     inquiry.measurements += [
-        f"{each.one.id} was {each.gap:.2f} {inquiry.unit} from {each.other.id}"
+        f"{each.one.id} was {figure(each.gap)} {inquiry.unit} from {each.other.id}"
         + (f" at {time_text(each.time)}" if each.time else "")
         for each in close[:_MOST_EXPLAINED]
     ]

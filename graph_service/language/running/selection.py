@@ -15,6 +15,7 @@ from graph_service.language.surroundings import TooMany
 from graph_service.language.thing import Thing, dot, leftwards, unit
 from graph_service.language.units import require_fitting
 from graph_service.language.wording import condition_text, select_text, some, time_text
+from perception.wording import figure
 
 Degrees = list[float | None]
 _AROUND_THE_SPEAKER_M = 10.0
@@ -250,7 +251,7 @@ def _within(inquiry: Inquiry, condition: p.Within, things: list[Thing]) -> Degre
     for thing, gap in zip(things, gaps, strict=True):
         holds = gap <= condition.metres if condition.inclusive else gap < condition.metres
         if (holds or len(things) == 1) and len(inquiry.measurements) < _MOST_MEASUREMENTS and math.isfinite(gap):
-            inquiry.measurements.append(f"{thing.id} is {gap:.2f} {inquiry.unit} from {select_text(condition.of)}")
+            inquiry.measurements.append(f"{thing.id} is {figure(gap)} {inquiry.unit} from {select_text(condition.of)}")
         if math.isfinite(gap):
             nearest = min(anchors, key=lambda anchor: inquiry.surroundings.contact(thing, anchor).gap)
             slack_m = (thing.entity.uncertainty or 0) + (nearest.entity.uncertainty or 0)
@@ -284,7 +285,7 @@ def _related(inquiry: Inquiry, condition: p.Related, things: list[Thing]) -> Deg
         if degree > 0.5 and math.isfinite(gap) and len(inquiry.measurements) < _MOST_MEASUREMENTS:
             share = overhang(thing, anchors[place]) if relation == "on" and any(thing.entity.size) else 0.0
             overhanging = f", and {share:.0%} of it overhangs" * (share >= 0.005)
-            inquiry.measurements.append(f"{thing.id} is {gap:.2f} m from {anchors[place].id}{overhanging}")
+            inquiry.measurements.append(f"{thing.id} is {figure(gap)} m from {anchors[place].id}{overhanging}")
     if relation in relations.SIDES:
         left_out = [thing for thing, degree in zip(things, result, strict=True) if (degree or 0.0) <= 0.5]
         for anchor in anchors:
