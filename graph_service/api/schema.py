@@ -22,7 +22,7 @@ from graph_service.api.roots import guarded
 from graph_service.api.scalars import DATE_TIME
 from graph_service.api.subscriptions import Subscription
 from graph_service.api.workers import in_worker
-from graph_service.errors import GroundgraphError
+from graph_service.errors import BadInput, GroundgraphError
 
 _LONGEST_MESSAGE = 4000
 """A message may quote whatever the caller sent."""
@@ -54,6 +54,9 @@ class _Schema(strawberry.Schema):
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         """A caller's mistake gets a code, and only our own faults are logged."""
         for error in errors:
+            if isinstance(error.original_error, UnicodeEncodeError):
+                error.message = "An argument holds half of a surrogate pair, which is not text. Remove that character."
+                error.original_error = BadInput(error.message)
             if isinstance(error.original_error, GroundgraphError):
                 error.extensions = {"code": type(error.original_error).__name__}
             if len(error.message) > _LONGEST_MESSAGE:
