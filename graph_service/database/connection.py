@@ -12,6 +12,7 @@ from neo4j import exceptions as neo4j_errors
 from graph_service.database import halting, library, migrations, read_only
 from graph_service.database.deferred import DeferredWrites
 from graph_service.database.embedded import EmbeddedServer
+from graph_service.database.first_runs import FirstRuns
 from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
 from graph_service.settings import Settings
 from graph_service.telemetry.queries import ObservedQuery
@@ -46,6 +47,7 @@ class Database:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings.from_environment()
         self._reconnecting = threading.Lock()
+        self._first_runs = FirstRuns()
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         self.deferred = DeferredWrites(
             lambda query, world, rows: self.write(lambda transaction: transaction.run(query, world=world, rows=rows))
@@ -64,19 +66,21 @@ class Database:
 
     def run(self, name: str, /, **parameters: Any) -> list[Row]:
         """Runs a query that only reads, in one round trip. With a parameter `at`, it reads the past."""
+        text = _text(name, parameters)
 
         def attempt() -> list[Row]:
             with ObservedQuery(name), self._session(neo4j.READ_ACCESS) as session:
-                return list(session.run(_text(name, parameters), _unprinted(parameters)))
+                return list(session.run(text, _unprinted(parameters)))
 
         with self._own_errors():
             try:
-                return attempt()
+                return self._first_runs.in_turn(text, attempt)
             except (*_CONNECTION_LOST, neo4j_errors.TransientError):
+                self._first_runs.forget()
                 self._revive()
             except neo4j_errors.DatabaseError as error:
                 self._restart_if_halted(error)
-            return attempt()
+            return self._first_runs.in_turn(text, attempt)
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Runs `work` in one transaction. It may be run again, so it must change nothing outside the database."""
