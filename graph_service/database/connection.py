@@ -16,6 +16,7 @@ from graph_service.database.first_runs import FirstRuns
 from graph_service.errors import BadInput, GroundgraphError, NotFound, Unavailable
 from graph_service.settings import Settings
 from graph_service.telemetry.queries import ObservedQuery
+from perception.wording import quoted
 
 Row = neo4j.Record
 T = TypeVar("T")
@@ -206,6 +207,8 @@ class Database:
         where = f"Neo4j at {self.settings.neo4j_uri}" if self.settings.neo4j_uri else "The embedded Neo4j"
         try:
             yield
+        except UnicodeEncodeError as error:
+            raise BadInput(f"{quoted(error.object)} holds half of a surrogate pair. Remove that character.") from error
         except neo4j_errors.AuthError as error:
             raise Unavailable(f"{where} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from error
         except _CONNECTION_LOST as error:

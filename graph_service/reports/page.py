@@ -8,6 +8,7 @@ import jinja2
 
 from graph_service.reports.figures import Report
 from graph_service.reports.site_map import WIDTH, SiteMap
+from perception.wording import figure
 
 
 @dataclass
@@ -28,7 +29,7 @@ def as_page(report: Report, site_map: SiteMap | None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"when": when, "lasting": _lasting}
+    templates.filters |= {"when": when, "lasting": _lasting, "figure": figure}
     gaps = sorted(report.period.unmonitored(), key=lambda gap: gap[0] - gap[1])
     return templates.get_template("page.html").render(
         report=report, days=_calendar(report), gaps=gaps, map=site_map, map_width=WIDTH

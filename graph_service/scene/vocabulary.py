@@ -132,7 +132,10 @@ def extended(extension_json: str, additions: object, origin: str) -> str:
     entries = orjson.loads(extension_json)
     for label, entry in additions.items():
         entries[term_of(str(label))] = _checked({} if entry is None else entry, f'{origin}, "{label}"')
-    result = orjson.dumps(entries, option=orjson.OPT_SORT_KEYS).decode()
+    try:
+        result = orjson.dumps(entries, option=orjson.OPT_SORT_KEYS).decode()
+    except TypeError as error:
+        raise BadInput(f"{origin}: it holds a value that cannot be stored ({error}).") from error
     vocabulary = vocabulary_with(result)
     for label in entries:
         vocabulary.meaning(label)

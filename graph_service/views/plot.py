@@ -25,7 +25,7 @@ from graph_service.scene.scene import Scene
 from graph_service.views.hazards import Marks, marks_of
 from graph_service.views.looks import Look, looks_of
 from graph_service.views.window import Window, boxes_in, crowding_in
-from perception.wording import counted
+from perception.wording import counted, figure
 
 _MOST_BOXES = 20_000
 _MOST_MARKS = 25
@@ -58,8 +58,8 @@ def plot(scene: Scene, form: str, window: Window | None = None) -> bytes:
     with rc_context(_STYLE), warnings.catch_warnings():
         # The library warns of every letter that its font lacks.
         warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(layout="constrained")
-        axes = figure.add_subplot(aspect="equal", xlabel=f"x ({record.unit})", ylabel=f"y ({record.unit})")
+        sheet = Figure(layout="constrained")
+        axes = sheet.add_subplot(aspect="equal", xlabel=f"x ({record.unit})", ylabel=f"y ({record.unit})")
         _draw_zones(axes, scene)
         if boxes is None:
             _draw_crowding(axes, scene, window or Window())
@@ -81,9 +81,9 @@ def plot(scene: Scene, form: str, window: Window | None = None) -> bytes:
         axes.annotate(
             " · ".join(filter(None, facts)), (0, 1), (0, 8), "axes fraction", "offset points", color=_MUTED
         )  # fmt: skip
-        figure.set_size_inches(_WIDTH_IN, min(max(axes.get_data_ratio() * 9, 3), 9) + 1)
+        sheet.set_size_inches(_WIDTH_IN, min(max(axes.get_data_ratio() * 9, 3), 9) + 1)
         picture = BytesIO()
-        figure.savefig(picture, format=form, dpi=130, facecolor="white", bbox_inches="tight")
+        sheet.savefig(picture, format=form, dpi=130, facecolor="white", bbox_inches="tight")
     return picture.getvalue()
 
 
@@ -140,7 +140,7 @@ def _draw_marks(axes: Axes, marks: Marks, outlines: dict[str, BaseGeometry], uni
             gap = shapely.shortest_line(*(outlines[id_] for id_ in mark.ids))
             axes.plot(*shapely.get_coordinates(gap).T, color=colour, linestyle=dashes, zorder=5)
         text = f"{sign} {_short(mark.ids[0])}: {_short(mark.rule)}" + (
-            "" if mark.gap is None else f", {mark.gap:.2f} {unit}"
+            "" if mark.gap is None else f", {figure(mark.gap)} {unit}"
         )
         axes.annotate(
             text, (centre.x, centre.y), (-6, 14 + 15 * named[mark.ids[0]]), textcoords="offset points", zorder=6,
