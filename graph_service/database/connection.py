@@ -4,12 +4,13 @@ import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import neo4j
 from neo4j import exceptions as neo4j_errors
 
-from graph_service.database import halting, library, migrations, read_only
+from graph_service.database import halting, library, migrations, read_only, whole_reads
 from graph_service.database.deferred import DeferredWrites
 from graph_service.database.embedded import EmbeddedServer
 from graph_service.database.first_runs import FirstRuns
@@ -49,6 +50,9 @@ class Database:
         self.settings = settings or Settings.from_environment()
         self._reconnecting = threading.Lock()
         self._first_runs = FirstRuns()
+        self._whole_reads = whole_reads.WholeReads(
+            lambda world: partial(self._read, "reads/versions", {"world": world}), self._lock_of
+        )
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         self.deferred = DeferredWrites(
             lambda query, world, rows: self.write(lambda transaction: transaction.run(query, world=world, rows=rows))
@@ -66,22 +70,24 @@ class Database:
             raise
 
     def run(self, name: str, /, **parameters: Any) -> list[Row]:
-        """Runs a query that only reads, in one round trip. With a parameter `at`, it reads the past."""
-        text = _text(name, parameters)
+        """Runs a query that only reads, and sees no write in part. With a parameter `at`, it reads the past."""
+        read, world = partial(self._read, name, parameters), parameters.get("world")
 
         def attempt() -> list[Row]:
-            with ObservedQuery(name), self._session(neo4j.READ_ACCESS) as session:
-                return list(session.run(text, _unprinted(parameters)))
+            if world is None or not whole_reads.can_be_torn(name, _text(name, parameters)):
+                return read(None)[0]
+            return self._whole_reads.run(world, read, of_the_present=whole_reads.is_of_the_present(name, parameters))
 
         with self._own_errors():
             try:
-                return self._first_runs.in_turn(text, attempt)
+                return attempt()
             except (*_CONNECTION_LOST, neo4j_errors.TransientError):
                 self._first_runs.forget()
                 self._revive()
             except neo4j_errors.DatabaseError as error:
                 self._restart_if_halted(error)
-            return self._first_runs.in_turn(text, attempt)
+            self._whole_reads.forget()
+            return attempt()
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Runs `work` in one transaction. It may be run again, so it must change nothing outside the database."""
@@ -158,15 +164,37 @@ class Database:
                 EmbeddedServer(self.settings).stop()
         self._revive()
 
+    def _read(
+        self, name: str, parameters: dict[str, Any], after: neo4j.Bookmarks | None
+    ) -> tuple[list[Row], neo4j.Bookmarks]:
+        text = _text(name, parameters)
+
+        def run() -> tuple[list[Row], neo4j.Bookmarks]:
+            with ObservedQuery(name), self._session(neo4j.READ_ACCESS, after=after) as session:
+                return list(session.run(text, _unprinted(parameters))), session.last_bookmarks()
+
+        return self._first_runs.in_turn(text, run)
+
     def _write(self, work: Callable[[Transaction], T]) -> T:
         with ObservedQuery("transaction"), self._session(neo4j.WRITE_ACCESS) as session:
-            return session.execute_write(lambda transaction: work(Transaction(transaction)))
+            result = session.execute_write(lambda transaction: work(Transaction(transaction)))
+        self._whole_reads.forget()
+        return result
 
-    def _session(self, access: str, fetch_size: int = -1) -> neo4j.Session:
+    @contextmanager
+    def _lock_of(self, world: str) -> Iterator[None]:
+        with self._session(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as transaction:
+            with ObservedQuery("writes/hold_world"):
+                transaction.run(library.query_text("writes/hold_world"), world=world).consume()
+            yield
+            transaction.rollback()
+
+    def _session(self, access: str, fetch_size: int = -1, after: neo4j.Bookmarks | None = None) -> neo4j.Session:
         return self._driver.session(
             database=self.settings.neo4j_database,
             default_access_mode=access,
             fetch_size=fetch_size,
+            bookmarks=after,
             # In a cluster, bookmarks make a read wait for the writes before it.
             bookmark_manager=self._bookmarks if self.settings.neo4j_uri else None,
         )

@@ -41,6 +41,8 @@ class Editor:
             if world.vocabulary_release != __version__:
                 world.publish_vocabulary(transaction)
             result = change(transaction, world)
+            if world.changes.rebuilt or world.changes.everything_since_us is not None:
+                world.history_version = world.version
             world.save(transaction)
             self.watcher.react(transaction, world)
             world.save(transaction)

@@ -30,6 +30,8 @@ class WorldRecord:
     """Each transaction that locks the world gives it another."""
     previous_version: int | None = None
     """The one that this transaction found."""
+    history_version: int | None = None
+    """The version that last did more to history than add moving things' frames."""
     unit: LengthUnit = "m"
     view_deg: float | None = None
     """The direction from which left and right are meant, where its source has only one."""
