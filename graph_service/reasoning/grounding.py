@@ -15,6 +15,7 @@ from graph_service.reasoning.omissions import words_left_out
 from graph_service.scene.vocabulary import term_of
 
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+_CLOCK = re.compile(r"[+-]?\d\d:\d\d(?::\d\d(?:\.\d+)?)?")
 _RANKINGS = ("distance", "leftness", "depth", "incidents")
 _YES_OR_NO = re.compile(r"(is|are|was|were|does|do|did|has|have)\b(?!.*\bor\b)(?! you)")
 _HOW_MUCH = re.compile(r"\bhow (many|much|far|close|near|long|tall|high|wide|fast|heavy)\b")
@@ -82,7 +83,9 @@ def require_grounded_text(text: str, question: str, facts: str, *, has_other_sou
     # However the question is worded. Some figure in the facts is always a small whole number.
     if not has_other_sources and _ONLY_A_FIGURE.fullmatch(_plain(text)):
         raise Unusable("A figure has to be computed. Reply with a plan, or say that you cannot.")
-    known = [float(each) for each in _FIGURE.findall(f"{_plain(facts)} {asked}")]
+    # A time of day may be repeated, but its minutes and seconds vouch for no other figure.
+    text = _CLOCK.sub(lambda time: " " if time[0] in facts else time[0], text)
+    known = [float(each) for each in _FIGURE.findall(f"{_plain(_CLOCK.sub(' ', facts))} {asked}")]
     invented = [
         figure
         for figure in _FIGURE.findall(_plain(text))
