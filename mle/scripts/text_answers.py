@@ -27,7 +27,7 @@ def most_similar(train: pd.DataFrame, test: pd.DataFrame) -> list[str]:
 
 
 def main() -> None:
-    train, test = (rows.fillna("").astype(str) for rows in read_train_and_test())
+    train, test = read_train_and_test(verbatim=[*TASK["features"], TARGET])
     held = train.sample(min(len(train) // 5 + 1, 500), random_state=SEED)
 
     def likeness(method: Method) -> float:

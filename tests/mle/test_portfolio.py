@@ -205,7 +205,7 @@ def test_sounds_are_told_apart_by_pitch(tmp_path):
 
 
 def test_free_text_answers_are_recalled_or_copied(tmp_path):
-    before = [f"word{row}" if row % 4 else "&" for row in range(200)]
+    before = [f"word{row}" if row % 4 else "&" for row in range(198)] + ["null", "007"]
     rows = pd.DataFrame({"id": range(200), "before": before, "after": [word.replace("&", "and") for word in before]})
     assert competition(tmp_path, rows, ["after"], "levenshtein").run().validation_score == 0
 

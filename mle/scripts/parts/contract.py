@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +20,15 @@ DEADLINE = time.monotonic() + TASK["seconds"]
 ROW_SHARE = 1.0
 
 
-def read_table(name: str) -> pd.DataFrame:
-    as_text = [TASK["id"], *(target["name"] for target in TASK["targets"] if target["classes"])]
+def read_table(name: str, verbatim: Sequence[str] = ()) -> pd.DataFrame:
+    """In the `verbatim` columns, "NA" and "007" stay as they are written."""
+    as_text = [TASK["id"], *(target["name"] for target in TASK["targets"] if target["classes"]), *verbatim]
     return pd.read_csv(INPUT / name, converters=dict.fromkeys(as_text, str), low_memory=False)
 
 
-def read_train_and_test() -> tuple[pd.DataFrame, pd.DataFrame]:
-    train = read_table("train.csv").sample(frac=ROW_SHARE, random_state=SEED).sort_index()
-    return train.reset_index(drop=True), read_table("test.csv")
+def read_train_and_test(verbatim: Sequence[str] = ()) -> tuple[pd.DataFrame, pd.DataFrame]:
+    train = read_table("train.csv", verbatim).sample(frac=ROW_SHARE, random_state=SEED).sort_index()
+    return train.reset_index(drop=True), read_table("test.csv", verbatim)
 
 
 def class_count(y: Array) -> int:
