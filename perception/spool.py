@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 from perception.column_report import ColumnUse, FileReport
 from perception.conversion import Block, convert
-from perception.day_numbers import refusing_day_numbers
+from perception.day_numbers import DayNumbers
 from perception.errors import UnreadableInput
 from perception.formats import TABLE, formats_of, read_format
 from perception.formats.reading import FormatOptions, Reading, Setting
@@ -107,8 +107,9 @@ class Spool:
 
     def add_file(self, path: str | Path, source: Source, on_progress: Callable[[int], object] | None = None) -> None:
         """`on_progress` is called with counts of further rows."""
-        blocks = refusing_day_numbers(read_blocks(Path(path), source, warn=self._warn), source)
-        self._add(path, blocks, source, on_progress)
+        day_numbers = DayNumbers(source)
+        self._add(path, read_blocks(Path(path), source, warn=self._warn), source, on_progress, day_numbers=day_numbers)
+        day_numbers.refuse_if_likely()
 
     def _add(
         self,
@@ -118,6 +119,7 @@ class Spool:
         on_progress: Callable[[int], object] | None,
         *,
         may_be_empty: bool = False,
+        day_numbers: DayNumbers | None = None,
     ) -> None:
         if source.timezone is not None:
             find_timezone(source.timezone)
@@ -126,6 +128,8 @@ class Spool:
         for block in blocks:
             numbers, observations, plans = convert(block, source)
             report.note(plans, observations)
+            if day_numbers:
+                day_numbers.note(block, observations)
             if block.place != place:
                 self._places.append(place := block.place)
             if observations:
@@ -166,6 +170,10 @@ class Spool:
             pending = pending[end or size :]
         if pending:
             yield pending
+
+    def first_timed(self, world: str, count: int) -> list[Observation]:
+        query = "SELECT observation FROM sightings WHERE world = ? AND time_us IS NOT NULL ORDER BY time_us LIMIT ?"
+        return _fetch(self._database.execute(query, (self._world_keys.get(world), count)), count)
 
     def columns(self) -> list[ColumnUse]:
         return list(self._columns)
