@@ -12,5 +12,6 @@ head([span IN [head(COLLECT {
     head([spread IN [CASE WHEN span[0] = span[1] THEN 0.0 ELSE span[1] - span[0] END] | [
       // include graded
       , CASE WHEN span[1] < 1e300 THEN (span[0] + span[1]) / 2 END, check.limit,
-      'it depends on a position that is uncertain, or on an attribute that was not observed']])])
+      'it depends on a position that is uncertain, or on an attribute that was not observed'
+        + coalesce(', or on whether "' + check.vague_words[0] + '" fits what is labelled "' + check.vague[0] + '"', '')]])])
 END])

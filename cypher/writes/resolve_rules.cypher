@@ -1,8 +1,9 @@
 // Turns the words in the rules into this world's stored labels and zones, so that evaluating needs no look-up.
 // A selector's labels include the `vague` ones, which leave it open whether a thing is selected.
+// $open_words gives, for a label, the rules' words that it leaves open.
 WITH COLLECT {
   MATCH (label:Label {world: $world}) USING INDEX SEEK label:Label(world, name) WHERE label.name IS NOT NULL
-  RETURN properties(label)
+  RETURN label {.*, may_be: coalesce($open_words[label.name], [])}
 } AS known, COLLECT {
   // include zones
   RETURN zone
@@ -14,8 +15,13 @@ WITH known, zones, rule, [(rule)-[:ALL_OF|ANY_OF|WHERE*2..3]->(test) | test] AS 
 FOREACH (selector IN [each IN tests + rule WHERE each.except_terms IS NOT NULL] |
   FOREACH (named IN [[label IN known WHERE selector.terms IS NULL
       OR any(term IN selector.terms WHERE term IN label.terms OR term IN label.may_be)]] |
+    FOREACH (doubts IN [[doubt IN [label IN named | [label.name, CASE
+        WHEN none(term IN selector.terms WHERE term IN label.terms) THEN head([term IN selector.terms WHERE term IN label.may_be])
+        // Where taking a thing in would keep the rule, so might be falsely safe, it must surely be no exception.
+        WHEN selector.kind IN ['within', 'walk', 'width'] OR (selector.kind = 'count' AND NOT selector.at_most)
+          THEN head([term IN selector.except_terms WHERE term IN label.may_be]) END]] WHERE doubt[1] IS NOT NULL]] |
+      SET selector.vague = [doubt IN doubts | doubt[0]], selector.vague_words = [doubt IN doubts | doubt[1]])
     SET selector.labels = CASE WHEN selector.terms IS NOT NULL THEN [label IN named | label.name] END,
-      selector.vague = [label IN named WHERE none(term IN selector.terms WHERE term IN label.terms) | label.name],
       selector.excluded = [label IN named WHERE any(term IN selector.except_terms WHERE term IN label.terms) | label.name],
       selector.moves = any(label IN named WHERE label.top_speed > 0),
       selector.top_speed = reduce(most = CARRIED_SPEED * toInteger(any(label IN named WHERE label.top_speed = 0)), label IN named |

@@ -102,6 +102,16 @@ class Labels:
         """Labels of moving things that do not say whether the word fits: a plain "vehicle", for "forklift"."""
         return [label for label in self.stored if self.moves(label) and self.vocabulary.may_be(label, word)]
 
+    def may_hide_still(self, word: str) -> list[str]:
+        """The same for still things: a plain "cylinder", for "oxygen cylinder".
+
+        Not for words that are everyday descriptions, as "office chair" and "armchair" are beside "chair".
+        """
+        said = self.vocabulary.meaning(word)
+        if not said.moves and (said.parts.kind is None or said.kind != term_of(said.parts.kind) or said.kind in _LOOSE):
+            return []
+        return [label for label in self.stored if not self.moves(label) and self.vocabulary.may_be(label, word)]
+
     def usual_reach_m(self, label: str) -> float:
         """From the centre to a corner of its usual footprint, or 0 where it has none."""
         size = self.vocabulary.meaning(label).size

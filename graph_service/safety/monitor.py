@@ -11,6 +11,7 @@ from graph_service.safety.episodes import Signals, key_of, widened
 from graph_service.safety.evaluation import Evaluation, Step, evaluate
 from graph_service.safety.ledger import read_episodes, write_episodes
 from graph_service.safety.replay import Replay
+from graph_service.safety.resolution import resolve_rules
 from graph_service.scene.changes import MOST_LISTED
 from graph_service.scene.clock import DAWN_US, FOREVER_US, US_PER_S, wall_clock_us
 from graph_service.scene.editor import Editor
@@ -32,7 +33,7 @@ class Monitor:
         if world.rules_serial is None:
             return
         if changes.new_labels:
-            transaction.run("writes/resolve_rules", world=world.name)
+            resolve_rules(transaction, world)
         if world.has_routes and (changes.layout_from_us is not None or changes.deleted):
             from_us = world.layout_changed_us if changes.layout_from_us is None else changes.layout_from_us
             transaction.run("writes/end_measures", world=world.name, from_us=from_us)

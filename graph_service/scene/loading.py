@@ -1,9 +1,10 @@
 """Loads files: everything is read and checked first, then each world is written as one session."""
 
 import hashlib
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ from graph_service.scene.looks import mark_missed, record_look
 from graph_service.scene.pose import Motion
 from graph_service.scene.prefetch import prefetched
 from graph_service.scene.retention import drop_expired
+from graph_service.scene.sparse_sightings import SAMPLE_ROWS, Sparse, sparsest
 from graph_service.scene.usual_sizes import sizes_in
 from graph_service.scene.vocabulary import vocabulary_with
 from graph_service.scene.world_record import WorldRecord, check_name, read_world
@@ -119,6 +121,7 @@ def load(
             for each in worlds
             if each.expired
         ]
+        warnings += [warning for each in loads for warning in each.warnings()]
         totals = (sum(each.observations for each in worlds), sum(each.entities for each in worlds))
         return Loaded(*totals, worlds, spool.columns(), warnings)
 
@@ -156,6 +159,21 @@ class _WorldLoad:
         self.result = LoadedWorld(summary.name, summary.rows, summary.low, summary.high)
         self._setting = spool.settings.get(summary.name) or Setting()
         self.result.rooms = len(self._setting.rooms)
+        self._own_vocabulary = "{}"
+
+    def warnings(self) -> Iterator[str]:
+        if self._sparse:
+            interval_s, hold_s = self._sparse.usual_interval_us / US_PER_S, self._options.source.hold_s
+            yield (
+                f'In world "{self._summary.name}", "{self._sparse.label}" is usually sighted every {interval_s:.4g} s, '
+                f"and is lost {hold_s:g} s after each sighting, so rules miss it in between. Sight it more often, "
+                f"or undo this load and repeat it with `hold: {math.ceil(interval_s)} s` in a source file (--source)."
+            )
+
+    @cached_property
+    def _sparse(self) -> Sparse | None:
+        sample = self._spool.first_timed(self._summary.name, SAMPLE_ROWS)
+        return sparsest(sample, vocabulary_with(self._own_vocabulary), self._hold_us) if sample else None
 
     def register(self, editor: Editor) -> None:
         """Aligns the load, or refuses it. Writes nothing."""
@@ -163,6 +181,7 @@ class _WorldLoad:
         if world is None:
             return
         world.require_unit("m")
+        self._own_vocabulary = world.own_vocabulary
         if self._setting.has_no_clock and world.clock_us is not None and not self._earlier_load(editor.database):
             raise BadInput(
                 f'These files number their frames and do not say when they began, and world "{world.name}" already '
@@ -268,6 +287,7 @@ class _WorldLoad:
         number = sessions.begin(
             transaction, world, "load", self._source_name, self._options.coverage,
             fingerprint=self._fingerprint, layout_us=layout_us, has_layout=summary.layout_rows > 0, alignment=alignment,
+            sparse_label=self._sparse.label if self._sparse else None,
         )  # fmt: skip
         if summary.layout_rows and world.first_layout_session is None:
             world.first_layout_session = number

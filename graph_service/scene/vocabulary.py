@@ -1,7 +1,6 @@
 """What labels mean: synonyms, parents, which move by themselves, usual sizes and top speeds."""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -12,13 +11,12 @@ import orjson
 
 from graph_service.errors import BadInput, NotFound
 from graph_service.resources import SCHEMA
+from graph_service.scene.label_parts import Parts, parts_of, term_of, without_serial
 from perception.observation import Vector
 
+__all__ = ["Meaning", "Vocabulary", "extended", "term_of", "vocabulary_with"]
+
 _KEYS = ("synonyms", "parent", "may_be", "moves", "top_speed", "size")
-_SEPARATORS = re.compile(r"[\s_-]+")
-_SERIAL_NUMBER = re.compile(r" ?#?\d+$")
-# After one of these, a label's last word is no longer what the thing is: a "stack of chairs" is not a chair.
-_NOT_THE_THING = re.compile(r"\b(of|for|on|with|in|no|not|non|toy|model)\b")
 _UNSTATED_TOP_SPEED = 5.0
 
 
@@ -28,18 +26,12 @@ class Meaning:
     """The vocabulary's own name for the label."""
     terms: frozenset[str]
     """Every word that selects it: its own forms, its synonyms, and those of its ancestors."""
+    parts: Parts
     moves: bool = False
     top_speed: float = 0.0
     size: Vector | None = None
     may_be: frozenset[str] = frozenset()
     """Kinds that it does not rule out, beyond its own children."""
-
-
-@lru_cache(maxsize=65_536)
-def term_of(label: str) -> str:
-    """The form in which labels are compared: lower case, spaces between words, singular."""
-    words = _SEPARATORS.sub(" ", label.lower()).strip() or label
-    return inflection.singularize(words) if len(words.rpartition(" ")[2]) > 3 or words.endswith("men") else words
 
 
 class Vocabulary:
@@ -48,7 +40,6 @@ class Vocabulary:
         self._kinds = {term_of(word): kind for kind, entry in entries.items() for word in entry.get("synonyms", ())}
         self._kinds |= {term_of(kind): kind for kind in entries}
         self._meanings: dict[str, Meaning] = {}
-        self._open_terms: dict[str, list[str]] = {}
 
     @property
     def terms(self) -> list[str]:
@@ -61,13 +52,28 @@ class Vocabulary:
 
     def may_be(self, label: str, word: str) -> bool:
         """Whether the label leaves it open that the word fits: a "vehicle" may be a forklift, and a "man" a worker."""
-        own, said = self.meaning(label), self.meaning(word)
-        return term_of(word) not in own.terms and (own.kind in said.terms or not own.may_be.isdisjoint(said.terms))
+        own, said, term = self.meaning(label), self.meaning(word), term_of(word)
+        if term in own.terms:
+            return False
+        if own.parts.perhaps:
+            return any(term in self.meaning(kind).terms or self.may_be(kind, word) for kind in own.parts.perhaps)
+        if own.parts.kind is None or said.parts.kind is None:
+            return False
+        if own.parts.kind == said.parts.kind:
+            return own.parts.allows(said.parts)
+        if said.parts.kind in own.terms:
+            # A reach truck may be an "electric forklift", but has not been given the name "forklift 3".
+            return not said.parts.serial and own.parts.allows(said.parts)
+        return (
+            own.parts.kind in said.terms
+            or not said.may_be.isdisjoint(own.terms)
+            or any(kind in said.terms or said.parts.kind in self.meaning(kind).terms for kind in own.may_be)
+        )
 
-    def open_terms(self, label: str) -> list[str]:
-        if label not in self._open_terms:
-            self._open_terms[label] = [term for term in self.terms if self.may_be(label, term)]
-        return self._open_terms[label]
+    def check_may_be(self, kind: str) -> None:
+        for other in self._entries[self._kinds[term_of(kind)]].get("may_be", ()):
+            if term_of(other) not in self._kinds:
+                raise NotFound.among(f'label under may_be of "{kind}":', other, self._entries)
 
     def lineage(self, kind: str) -> list[str]:
         """The kind, its parent, and so on up."""
@@ -81,19 +87,24 @@ class Vocabulary:
         return kinds
 
     def ancestry(self, label: str) -> list[str]:
-        """The lineage of the known kind that the label names or ends with, if any."""
-        known = self._kinds.get(term_of(label)) or self._kind_named_last(term_of(label))
+        """The lineage of the known kind that the label names, if any."""
+        known = self.meaning(label).parts.kind
         return [] if known is None else self.lineage(known)
 
     def _work_out(self, label: str) -> Meaning:
         term = term_of(label)
         terms = {term, label.lower()}
-        known = self._kinds.get(term) or self._kind_named_last(term)
-        if known is None:
-            return Meaning(term, frozenset(terms))
-        lineage = self.lineage(known)
+        parts = parts_of(term, self._kinds, self._moves)
+        if parts == Parts() and not label.islower():
+            # Capitals may be all that parts the words, as in "ForkliftLoaded".
+            parts = parts_of(term_of(inflection.underscore(label)), self._kinds, self._moves)
+        if parts.kind is None:
+            return Meaning(term, frozenset(terms), parts)
+        lineage = self.lineage(parts.kind)
+        if parts.serial:
+            terms.add(without_serial(term))
         terms |= {*lineage, *(word for word, kind in self._kinds.items() if kind in lineage)}
-        traits = {key: value for kind in reversed(lineage) for key, value in self._entries[kind].items()}
+        traits = self._traits(parts.kind)
         moves = traits.get("moves", False)
         return Meaning(
             kind=term_of(self._kinds.get(term, term)),
@@ -101,16 +112,21 @@ class Vocabulary:
             moves=moves,
             top_speed=float(traits.get("top_speed", _UNSTATED_TOP_SPEED)) if moves else 0.0,
             size=tuple(traits["size"]) if "size" in traits else None,
-            may_be=frozenset(map(term_of, traits.get("may_be", ()))),
+            may_be=frozenset(self._kinds.get(term_of(each), each) for each in traits.get("may_be", ())),
+            parts=parts,
         )
 
-    def _kind_named_last(self, term: str) -> str | None:
-        """An "electric forklift" and "forklift 3" are forklifts; a rule that passed over them would read as safe."""
-        if _NOT_THE_THING.search(term):
-            return None
-        words = _SERIAL_NUMBER.sub("", term).split(" ")
-        endings = (" ".join(words[start:]) for start in range(len(words)))
-        return next((self._kinds[ending] for ending in endings if ending in self._kinds), None)
+    def _traits(self, kind: str) -> dict[str, Any]:
+        traits: dict[str, Any] = {}
+        for each in reversed(self.lineage(kind)):
+            # A built-in list is complete. Whoever teaches that a contractor may be a worker does not rule out a man.
+            inherited = () if each in _built_in() else traits.get("may_be", ())
+            traits |= self._entries[each]
+            traits["may_be"] = [*inherited, *traits.get("may_be", ())]
+        return traits
+
+    def _moves(self, kind: str) -> bool:
+        return bool(self._traits(kind).get("moves"))
 
 
 @lru_cache(maxsize=64)
@@ -121,7 +137,8 @@ def vocabulary_with(extension_json: str) -> Vocabulary:
     for label, entry in orjson.loads(extension_json).items():
         kind = kinds.get(term_of(label), label)
         earlier = entries.get(kind, {})
-        entries[kind] = earlier | entry | {"synonyms": [*earlier.get("synonyms", ()), *entry.get("synonyms", ())]}
+        added = {key: [*earlier.get(key, ()), *entry[key]] for key in ("synonyms", "may_be") if key in entry}
+        entries[kind] = earlier | entry | added
     return Vocabulary(entries)
 
 
@@ -139,6 +156,7 @@ def extended(extension_json: str, additions: object, origin: str) -> str:
     vocabulary = vocabulary_with(result)
     for label in entries:
         vocabulary.meaning(label)
+        vocabulary.check_may_be(label)
     return result
 
 

@@ -160,7 +160,7 @@ class WorldRecord:
         for label in labels:
             meaning = self.vocabulary.meaning(label)
             usual_reach = hypot(*meaning.size[:2]) / 2 if meaning.size else 0.0
-            words = {"name": label, "terms": sorted(meaning.terms), "may_be": self.vocabulary.open_terms(label)}
+            words = {"name": label, "terms": sorted(meaning.terms)}
             rows.append(words | {"top_speed": meaning.top_speed, "usual_reach": usual_reach})
         if rows:
             [row] = transaction.run("writes/labels", world=self.name, labels=rows)

@@ -54,7 +54,9 @@ def delete_world(editor: Editor, name: str) -> None:
 
 def extend_vocabulary(editor: Editor, name: str, additions: object, origin: str) -> None:
     def change(transaction: Transaction, world: WorldRecord) -> None:
-        world.own_vocabulary = extended(world.own_vocabulary, additions, origin)
+        earlier, world.own_vocabulary = world.own_vocabulary, extended(world.own_vocabulary, additions, origin)
+        # What a label may be is kept with the rules, so they can change where no stored label does.
+        world.changes.new_labels |= world.own_vocabulary != earlier
         world.publish_vocabulary(transaction)
         if world.changes.new_labels:
             world.changes.everything_since_us, world.routes_stale = DAWN_US, world.has_routes

@@ -33,6 +33,9 @@ def stored_labels(inquiry: Inquiry, select: p.Select) -> list[str] | None:
             inquiry.note(f'No camera has looked for every kind of "{word}". This is of {some(named)}.', 0.7)
         elif (endings and not select.one) or (others and not named):
             inquiry.note(f'"{word}" is not taken to include {some(endings or others)}.', 0.7)
+        # On a page, a plain "text" or "field" is known to be none of the narrower kinds.
+        if inquiry.unit == "m" and (unsure := [label for label in labels.may_hide_still(word) if label not in named]):
+            inquiry.note(f'"{word}" is not taken to include {some(unsure)}.', 0.7)
         found += named
     return list(dict.fromkeys(found))
 

@@ -8,12 +8,13 @@ from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell
 from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import Thing
-from graph_service.language.wording import time_text
+from graph_service.language.wording import some, time_text
 from graph_service.safety import incidents, visits, zones
 from graph_service.safety.check import check
 from graph_service.scene.actions import Action, list_actions
 from graph_service.scene.clock import DAWN_US, US_PER_S, to_us
 from graph_service.scene.sessions import list_sessions
+from graph_service.scene.sparse_sightings import sparse_labels
 from graph_service.scene.vocabulary import term_of
 
 _SLACK_US = 60 * US_PER_S
@@ -66,6 +67,10 @@ def breaches(inquiry: Inquiry, rules: Sequence[str]) -> tuple[list[Breach], list
 def doubt_lack_of_incidents(inquiry: Inquiry) -> None:
     if not _reaches_now(inquiry):
         inquiry.note("Checks that were undecided then left no record, so a violation may have gone unseen.", 0.75)
+    if inquiry.plan.during:
+        scene, (start_us, end_us) = inquiry.surroundings.scene, inquiry.period_us()
+        if sparse := sparse_labels(scene.queries, scene.world, start_us, end_us):
+            inquiry.note(f"A violation may have gone unseen while {some(sparse)} was lost between sightings.", 0.6)
 
 
 def _reaches_now(inquiry: Inquiry) -> bool:
