@@ -212,14 +212,19 @@ class World:
         start: Time | None = None,
         end: Time | None = None,
         every_version: bool = False,
+        partial: bool = False,
     ) -> list[Incident]:
-        """Those that overlap the period, by start. By default, of the rules as they now stand."""
+        """Those that overlap the period, by start. By default, of the rules as they now stand.
+
+        While the rules have yet to be run over the period, it waits a little and then raises, unless `partial`.
+        """
         from graph_service.safety.incidents import list_incidents
 
-        start_us, end_us = (None if time is None else to_us(time) for time in (start, end))
+        start_us, end_us = arguments.period_of(start, end)
         return list_incidents(
-            self.scene, rule=rule, entity=entity, start_us=start_us, end_us=end_us, every_version=every_version
-        )
+            self.scene, rule=rule, entity=entity, start_us=start_us, end_us=end_us, every_version=every_version,
+            partial=partial, wait=True,
+        )  # fmt: skip
 
     def acknowledge(self, incident: int, note: str | None = None) -> Incident:
         from graph_service.safety.incidents import acknowledge

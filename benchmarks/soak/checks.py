@@ -23,7 +23,7 @@ def of_writes(database: Database, acknowledged: list[int]) -> Iterator[str]:
     # From the nodes themselves, so that a double which is absent, or shares an id, counts too.
     nodes = world.read_cypher("MATCH (e:Entity {world: $world}) RETURN e.label AS label, count(e) AS count").rows
     yield from _differences("entities", Counter(story.counts_after(ticks)), Counter(dict(map(dict.values, nodes))))
-    incidents = Counter((each.entities[0], each.start.timestamp()) for each in world.incidents())
+    incidents = Counter((each.entities[0], each.start.timestamp()) for each in world.incidents(partial=True))
     yield from _differences("incidents", Counter(story.incidents_after(ticks)), incidents)
 
 

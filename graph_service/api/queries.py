@@ -81,12 +81,15 @@ class WorldNode(Viewing):
     def check(self) -> safety.Check:
         return safety.check_of(self.world)
 
-    @strawberry.field(description="Those that overlap the period, by start.")
+    @strawberry.field(description="Those that overlap the period, by start. With `partial`, even before all are known.")
     def incidents(
         self, rule: str | None = None, entity: str | None = None, start: datetime | None = None,
-        end: datetime | None = None, every_version: bool = False, first: int | None = None, offset: int = 0,
+        end: datetime | None = None, every_version: bool = False, partial: bool = False, first: int | None = None,
+        offset: int = 0,
     ) -> list[safety.Incident]:  # fmt: skip
-        found = self.world.incidents(rule=rule, entity=entity, start=start, end=end, every_version=every_version)
+        found = self.world.incidents(
+            rule=rule, entity=entity, start=start, end=end, every_version=every_version, partial=partial
+        )
         return safety.incidents_of(self.world, page_of(found, first, offset))
 
     @strawberry.field(graphql_type=list[safety.Rule])

@@ -173,6 +173,7 @@ def remove_zone(world: "World", name: str, as_json: bool) -> None:
 @click.command()
 @click.option("--rule", help="Only those of this rule.")
 @click.option("--entity", metavar="ID", help="Only those that involve this entity.")
+@click.option("--partial", is_flag=True, help="List those known so far, while the rules are being run over history.")
 @period_options
 @_every_version
 @timezone_option
@@ -182,10 +183,6 @@ def incidents(
 ) -> None:
     """List incidents, by start."""
     listed = world.incidents(start=instant(start, timezone), end=instant(end, timezone), **filters)
-    if world.scene.record().is_behind:
-        output.note(
-            "The rules are still being run over history, or that was cut short, so this list may be incomplete."
-        )
     if as_json:
         output.print_json(listed)
         return

@@ -18,10 +18,9 @@ from neo4j.exceptions import ClientError
 Read = Callable[[Bookmarks | None], tuple[list[Record], Bookmarks]]
 """Runs a query once all up to a bookmark is applied, and gives its rows and the newest bookmark."""
 
-_REWRITTEN_NODES = re.compile(r":(Entity|State|Outcome|Rule|Zone)\b")
+_REWRITTEN_NODES = re.compile(r":(Entity|State|Frame|Outcome|Rule|Zone)\b")
 # No answer rests on the viewer's pictures or on edges, and they are too long and frequent to hold writers up for.
 _MAY_BE_TORN = ("views/", "reads/neighbours", "reads/still_boxes")
-_DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
 _MARK_LASTS_S = 0.05
 _PATIENCE_S = 0.25
 _MOST_WORLDS = 1000
@@ -57,7 +56,7 @@ class WholeReads:
         if before is None or monotonic() - before.made_s > _MARK_LASTS_S:
             before = self._mark(world, None)
         while give_up_s is None or monotonic() < give_up_s:
-            rows, newest = _unless_deleted_meanwhile(read, before.bookmarks)
+            rows, newest = _unless_it_stumbles(read, before.bookmarks)
             if newest is not None and newest.raw_values == before.bookmarks.raw_values:
                 self._marks[world] = before._replace(made_s=monotonic())
                 return rows
@@ -82,10 +81,11 @@ class WholeReads:
         return mark
 
 
-def _unless_deleted_meanwhile(read: Read, bookmarks: Bookmarks) -> tuple[list[Record], Bookmarks | None]:
+def _unless_it_stumbles(read: Read, bookmarks: Bookmarks) -> tuple[list[Record], Bookmarks | None]:
+    """A node that is deleted under a query can fail it in many ways. A real fault comes again under the lock."""
     try:
         return read(bookmarks)
     except ClientError as error:
-        if error.code != _DELETED_MEANWHILE:
+        if not error.code.startswith("Neo.ClientError.Statement."):
             raise
         return [], None

@@ -151,5 +151,5 @@ def _period(scene: Scene, start_us: int, end_us: int) -> Period:
         "reads/minutes_with_frames", world=scene.world, from_us=start_us, until_us=end_us,
         minutes=math.ceil((end_us - start_us) / MINUTE_US),
     )  # fmt: skip
-    incidents = list_incidents(scene, start_us=start_us, end_us=end_us - 1)
+    incidents = list_incidents(scene, start_us=start_us, end_us=end_us - 1, partial=True)
     return Period(start_us, end_us, incidents, frozenset(monitored))

@@ -32,6 +32,8 @@ def check(scene: Scene) -> Check:
         scene.raise_if_misnamed()
         return Check([], [], 0)
     [(rows,)] = scene.queries.run("reads/check", world=scene.world, at=scene.at, needs=counted["needs"])
+    if scene.at is not None and _needs_more(scene, counted["needs"]):
+        return check(scene)
     if not rows:
         scene.raise_if_misnamed()
     for rule, outcome, entities, measured, explanation in rows:
@@ -43,7 +45,10 @@ def check_afresh(scene: Scene) -> Check:
     """Evaluates every rule on everything. It leaves out the silences, which are never kept and so cannot be stale."""
     found: dict[bool, list[Finding]] = {True: [], False: []}
     scene.raise_if_misnamed()
-    evaluation = evaluate(scene.queries, scene.record(), Step(scene.at_us, None))
+    world = scene.record()
+    evaluation = evaluate(scene.queries, world, Step(scene.at_us, None))
+    if _needs_more(scene, world.rule_needs):
+        return check_afresh(scene)
     for each in evaluation.findings:
         entities = [entity_id for entity_id in (each["subject"], each["other"]) if entity_id is not None]
         found[each["violated"]].append(Finding(each["rule"], entities, each["measured"], each["explanation"]))
@@ -51,3 +56,8 @@ def check_afresh(scene: Scene) -> Check:
         sorted(found[violated], key=lambda each: (each.rule, each.entities)) for violated in (True, False)
     )
     return Check(violations, unknown, len(evaluation.wide))
+
+
+def _needs_more(scene: Scene, needs: list[str]) -> bool:
+    """Whether a rule was added meanwhile that needs a part of the evaluation which was left out."""
+    return scene.record().rule_needs != needs

@@ -1,12 +1,13 @@
 """Incidents: violations that lasted, with their start, end and worst moment."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from graph_service.database.connection import Queries, Transaction
-from graph_service.errors import BadInput, NotFound
+from graph_service.errors import BadInput, NotFound, Unavailable
 from graph_service.scene.clock import DAWN_US, FOREVER_US, optional_datetime, to_datetime
 from graph_service.scene.editor import Editor
 from graph_service.scene.scene import Scene
@@ -14,6 +15,11 @@ from graph_service.scene.world_record import WorldRecord
 from perception.observation import Vector
 
 MAX_NOTE = 10_000
+PATIENCE_S = 10.0
+
+
+class NotWorkedOut(Unavailable):
+    """A list that lacked them would read as a quiet day."""
 
 
 @dataclass(frozen=True)
@@ -65,13 +71,27 @@ def list_incidents(
     start_us: int | None = None,
     end_us: int | None = None,
     every_version: bool = False,
+    partial: bool = False,
+    wait: bool = False,
 ) -> list[Incident]:
     """Those that overlap the period, by start. Read at a past time, it gives those that had begun by then."""
+    from_us = DAWN_US if start_us is None else start_us
     until_us = min(each for each in (end_us, scene.at_us, FOREVER_US) if each is not None)
-    incidents = read_incidents(
-        scene.queries, scene.world, rule=rule, id=entity, every_version=every_version,
-        from_us=DAWN_US if start_us is None else start_us, until_us=until_us,
-    )  # fmt: skip
+    give_up_s = time.monotonic() + wait * PATIENCE_S
+    while True:
+        incidents, pending_us = _read(
+            scene.queries, scene.world, rule=rule, id=entity, every_version=every_version, from_us=from_us,
+            until_us=until_us,
+        )  # fmt: skip
+        if partial or not pending_us or until_us < pending_us[0] or pending_us[1] < from_us:
+            break
+        if time.monotonic() >= give_up_s:
+            raise NotWorkedOut(
+                "The rules are still being run over that part of history, so its incidents are not all known. "
+                "Try again; if a load, an undo or a new rule was cut short, run that again. "
+                "--partial lists those known so far."
+            )
+        time.sleep(0.5)
     if not incidents:
         scene.raise_if_misnamed(ids=[] if entity is None else [entity], may_be_gone=True)
         if rule is not None and rule not in (
@@ -81,12 +101,15 @@ def list_incidents(
     return incidents
 
 
-def read_incidents(
-    queries: Queries, world: str, *, numbers: Sequence[int] | None = None, **filters: Any
-) -> list[Incident]:
+def read_incidents(queries: Queries, world: str, *, numbers: Sequence[int]) -> list[Incident]:
+    return _read(queries, world, numbers=numbers)[0]
+
+
+def _read(queries: Queries, world: str, **filters: Any) -> tuple[list[Incident], list[int] | None]:
+    """With the period, if any, over which the rules have yet to be run."""
     unfiltered = {"rule": None, "id": None, "every_version": True, "from_us": DAWN_US, "until_us": FOREVER_US}
-    [row] = queries.run("reads/incidents", world=world, numbers=numbers, **unfiltered | filters)
-    return [Incident.from_stored(each) for each in row["incidents"]]
+    rows = queries.run("reads/incidents", world=world, **unfiltered | {"numbers": None} | filters)
+    return (list(map(Incident.from_stored, rows[0]["incidents"])), rows[0]["pending_us"]) if rows else ([], None)
 
 
 def acknowledge(editor: Editor, name: str, number: int, note: str | None) -> Incident:

@@ -160,4 +160,5 @@ def _finish_replay(
         rest.take_in_news(transaction)
         rest.finish(transaction, world)
         world.replay_us, world.replay_everything = [], False
+        world.note_history_rewritten()
     world.replayer_heard_us = 0

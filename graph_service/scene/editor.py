@@ -42,7 +42,7 @@ class Editor:
                 world.publish_vocabulary(transaction)
             result = change(transaction, world)
             if world.changes.rebuilt or world.changes.everything_since_us is not None:
-                world.history_version = world.version
+                world.note_history_rewritten()
             world.save(transaction)
             self.watcher.react(transaction, world)
             world.save(transaction)

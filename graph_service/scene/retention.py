@@ -41,6 +41,7 @@ def _drop_some(transaction: Transaction, world: WorldRecord) -> bool:
     if world.retention_us is None:
         return False
     world.horizon_us = max(_horizon_us(world), DAWN_US if world.horizon_us is None else world.horizon_us)
+    world.note_history_rewritten()
     # A row from just before the horizon may still be held just after it.
     frames_before_us = world.horizon_us - world.longest_hold_us
     [row] = transaction.run(

@@ -55,6 +55,7 @@ def _undo_some_looks(session: int, transaction: Transaction, world: WorldRecord)
 
 
 def _delete_some_frames(session: int, transaction: Transaction, world: WorldRecord) -> bool:
+    world.note_history_rewritten()
     [row] = transaction.run("writes/delete_some_frames", world=world.name, session=session, limit=_UNDONE_TOGETHER)
     return bool(row["deleted"])
 

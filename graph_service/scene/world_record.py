@@ -137,6 +137,10 @@ class WorldRecord:
                 f'World "{self.name}" is a place, in metres, and a page is in CSS pixels. Give it a --world of its own.'
             )
 
+    def note_history_rewritten(self) -> None:
+        """So that a read of the past that is under way begins again."""
+        self.history_version = self.version
+
     def next_serial(self) -> int:
         self.serial += 1
         return self.serial

@@ -9,7 +9,7 @@ from time import sleep
 import pytest
 from pytest import approx
 
-from graph_service import Database, World
+from graph_service import Database, Unavailable, World
 from graph_service.safety import replay
 from graph_service.safety.events import events_after
 from graph_service.safety.monitor import Monitor
@@ -110,10 +110,30 @@ def test_a_live_frame_leaves_a_replay_to_whoever_began_it_until_they_fall_silent
         cut_short.setattr("graph_service.safety.monitor._replay_deferred", lambda *_: None)
         world.add_rules([CLEARANCE])
     approach(world, (20, 9))
-    assert world.scene.record().replay_us
+    monkeypatch.setattr("graph_service.safety.incidents.PATIENCE_S", 0.1)
+    with pytest.raises(Unavailable, match="still being run over"):
+        world.incidents()
+    assert world.incidents(partial=True) == []
+    assert world.ask("Were there any incidents?").answer is None
     database.run_own_cypher("MATCH (w:World {name: $w}) SET w.replayer_heard_us = 0", {"w": world.name}, may_write=True)
     approach(world, (21, 9))
     assert spans(world.incidents()) == [("clearance", ("f", "p"), 0, 0.5)]
+
+
+def test_a_past_check_sees_a_rule_of_a_new_kind_that_is_added_as_it_begins(world, database, monkeypatch):
+    approach(world, (0, 9), (1, 9))
+    world.add_rules([CLEARANCE])
+    world.add_zones([{"name": "site", "polygon": [[-50, -50], [50, -50], [50, 50], [-50, 50]]}])
+    run = database.run
+
+    def add_a_rule_first(name, **parameters):
+        if name == "reads/check":
+            monkeypatch.undo()
+            world.add_rules([CLEARANCE | {"must": {"stay_outside": "site"}}])
+        return run(name, **parameters)
+
+    monkeypatch.setattr(database, "run", add_a_rule_first)
+    assert [each.entities for each in world.at(START).check().violations] == [["p"]]
 
 
 def test_a_rule_can_start_from_a_time(world):

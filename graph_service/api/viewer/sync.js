@@ -27,7 +27,7 @@ const THING = `
     id label status position { x y z } size { length width height } yawDeg confidence uncertainty lastSeen attributes
   }
   sessions(entity: $id) { number source }
-  incidents(entity: $id) { ${INCIDENT} }
+  incidents(entity: $id, partial: true) { ${INCIDENT} }
   trajectory(id: $id, start: $since) { distance topSpeed waypoints { time position { x y z } } }`;
 
 const underWay = new Set();

@@ -56,10 +56,14 @@ def breaches(inquiry: Inquiry, rules: Sequence[str]) -> tuple[list[Breach], list
         if rule.since and to_us(rule.since) > start_us:
             inquiry.note(f"Incidents of {rule.name} are kept only from {time_text(rule.since)}.", 0.6)
     inquiry.note("An incident is a violation that was seen. What could not be told at the time is not one.", 0.95)
+    try:
+        listed = incidents.list_incidents(scene, start_us=start_us, end_us=end_us)
+    except incidents.NotWorkedOut:
+        raise CannotTell("the rules are still being run over that time, or that was cut short") from None
     return [
         Breach(each.rule, each.entities, f"{time_text(each.start)} {each.rule}: {each.explanation}", each.start,
                each.end is None or to_us(each.end) > end_us, each.zones)
-        for each in incidents.list_incidents(scene, start_us=start_us, end_us=end_us)
+        for each in listed
         if each.rule in (rules or known)
     ], undecided  # fmt: skip
 
