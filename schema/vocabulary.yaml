@@ -78,6 +78,9 @@ first aid kit: {}
 eyewash station: {synonyms: [eye wash station]}
 hard hat: {synonyms: [helmet]}
 sign: {}
+bus stop: {}
+tram stop: {}
+pedestrian crossing: {synonyms: [crosswalk, zebra crossing]}
 camera: {}
 
 wall: {}

@@ -55,8 +55,8 @@ class Vocabulary:
         own, said, term = self.meaning(label), self.meaning(word), term_of(word)
         if term in own.terms:
             return False
-        if own.parts.perhaps:
-            return any(term in self.meaning(kind).terms or self.may_be(kind, word) for kind in own.parts.perhaps)
+        if any(term in self.meaning(kind).terms or self.may_be(kind, word) for kind in own.parts.perhaps):
+            return True
         if own.parts.kind is None or said.parts.kind is None:
             return False
         if own.parts.kind == said.parts.kind:
@@ -94,10 +94,10 @@ class Vocabulary:
     def _work_out(self, label: str) -> Meaning:
         term = term_of(label)
         terms = {term, label.lower()}
-        parts = parts_of(term, self._kinds, self._moves)
+        parts = parts_of(term, self._kinds, self._mover)
         if parts == Parts() and not label.islower():
             # Capitals may be all that parts the words, as in "ForkliftLoaded".
-            parts = parts_of(term_of(inflection.underscore(label)), self._kinds, self._moves)
+            parts = parts_of(term_of(inflection.underscore(label)), self._kinds, self._mover)
         if parts.kind is None:
             return Meaning(term, frozenset(terms), parts)
         lineage = self.lineage(parts.kind)
@@ -125,8 +125,8 @@ class Vocabulary:
             traits["may_be"] = [*inherited, *traits.get("may_be", ())]
         return traits
 
-    def _moves(self, kind: str) -> bool:
-        return bool(self._traits(kind).get("moves"))
+    def _mover(self, kind: str | None) -> str | None:
+        return self.lineage(kind)[-1] if kind and self._traits(kind).get("moves") else None
 
 
 @lru_cache(maxsize=64)
