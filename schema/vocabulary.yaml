@@ -139,5 +139,6 @@ book: {}
 bottle: {}
 cup: {}
 mug: {parent: cup}
+stuffed animal: {}
 bowl: {}
 hot dog: {}
