@@ -20,7 +20,7 @@ Relation = Literal[
 ]  # fmt: skip
 State = Literal[
     "corner", "middle", "room_middle", "end", "alone", "empty", "on_floor", "moving", "moved", "added", "removed",
-    "blocked", "graspable", "container",
+    "blocked", "graspable", "container", "standing", "off_feet",
 ]  # fmt: skip
 Comparison = Literal["is", "more", "less", "at_least", "at_most"]
 Arithmetic = Literal["sum", "difference", "ratio", "percent", "more", "less", "same"]

@@ -204,6 +204,8 @@ class Grammar:
             self.view.setdefault("facing" if token.kind == "facing" else "standing_at", anchor)
             self.view["at_its_front"] = self.view.get("at_its_front", False) or at_front
             self.anchor = anchor
+        elif anchor and self.literal and anchor.head.kind != "room":
+            self.ignored.append(token.text)
         elif not anchor and token.text.startswith(("enter", "walk", "com")):
             self.view.setdefault("standing_at", Phrase(Token("label", "door", "door"), determiner="the"))
         elif not anchor and self.literal and self._next() != "facing":

@@ -8,7 +8,7 @@ Kind = Literal[
     "id", "label", "zone", "rule", "attribute", "value", "colour", "number", "amount", "ordinal", "relation", "side",
     "rank", "state", "compare", "breach", "handled", "facing", "standing", "not", "it", "one", "thing", "who", "me",
     "room", "the", "a", "all", "other", "is", "that", "with", "and", "or", "of", "from", "than", "stop", "cue",
-    "link", "correction", "filler", "unknown",
+    "link", "activity", "correction", "filler", "unknown",
 ]  # fmt: skip
 
 ID_MARK = "§"
@@ -133,7 +133,8 @@ _PLAIN: dict[Kind, str] = {
     "side|sides|hand|area|zone|section|part|colored|coloured|color|colour|shaped|sized|currently|now|right now|"
     "at the moment|at present|atm|still|in total|total|altogether|overall|whole|entire|tucked|pushed|up|"
     "can see|see|for|on site|onsite|involved|involving|involve|ever|thanks|working|straight|way|more|id|number|"
-    "on shift|on duty|going|go|side by side|pulled|butted|hanged|portion|edge|through|completely|parts|kind|type",
+    "on shift|on duty|on hand|going|go|side by side|pulled|butted|hanged|portion|edge|through|completely|parts|"
+    "kind|type",
 }
 # Of the words above that are passed over, those that say something which no plan holds.
 WEIGHTY = frozenset(
@@ -144,6 +145,10 @@ WEIGHTY = frozenset(
 )
 WEIGHTY_OF_PEOPLE = frozenset("sitting|sits|sit|lying|laying|lies|resting|rests|hanging".split("|"))
 WEIGHTY_OF_THINGS = frozenset({"working", "on duty", "on shift"})
+WEIGHTY_WITHOUT_A_PLACE = WEIGHTY_OF_PEOPLE | {"working", "standing", "stand", "stands", "mounted", "hung"}
+# Postures, as labels and attributes state them.
+ON_FEET = frozenset({"standing", "walking", "running"})
+OFF_FEET = frozenset("sitting|seated|lying|laying|fallen|kneeling|crouching|squatting".split("|"))
 ORDINALS = {
     word: place
     for place, word in enumerate(("first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth").split("|"), 1)

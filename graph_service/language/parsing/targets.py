@@ -11,7 +11,7 @@ from graph_service.language.parsing.tokens import Tagger
 from graph_service.scene.vocabulary import term_of
 
 _CONDITION: TypeAdapter[p.Condition] = TypeAdapter(p.Condition)
-_GOVERNING = ("relation", "facing", "standing", "with", "not", "than", "from", "link")
+_GOVERNING = ("relation", "facing", "standing", "with", "not", "than", "from", "link", "activity")
 
 
 def select_of(phrase: Phrase, within: tuple[Phrase, ...] = ()) -> p.Select:

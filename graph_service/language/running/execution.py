@@ -33,6 +33,17 @@ _OFF_THE_FLOOR_M = 0.12
 
 
 def execute(inquiry: Inquiry, unknown_words: int) -> Result:
+    question = inquiry.plan.question
+    is_about_a_set = isinstance(question, p.Gather | p.Exists | p.Holds | p.Breaches | p.Combine | p.Inventory) or (
+        isinstance(question, p.Measure) and question.combine
+    )
+    if inquiry.plan.view and is_about_a_set and not viewpoints.matter_to(question):
+        # The words that were taken for a viewpoint most likely say which things are meant.
+        raise NotUnderstood("it seems to say where you stand or look, and nothing that it asks depends on that")
+    return _answer(inquiry, unknown_words)
+
+
+def _answer(inquiry: Inquiry, unknown_words: int) -> Result:
     question, view = inquiry.plan.question, inquiry.plan.view
     require_fitting(inquiry.plan.unit, inquiry.unit)
     if inquiry.unit == "px" and (view or isinstance(question, p.Direction | p.Spot | p.Travel)):
@@ -77,7 +88,7 @@ def execute(inquiry: Inquiry, unknown_words: int) -> Result:
 def _part(inquiry: Inquiry, question: p.Question) -> Result:
     whole, inquiry.plan = inquiry.plan, inquiry.plan.model_copy(update={"question": question})
     try:
-        return execute(inquiry, 0)
+        return _answer(inquiry, 0)
     finally:
         inquiry.plan = whole
 

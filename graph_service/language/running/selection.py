@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from graph_service.language import colours
 from graph_service.language import plan as p
 from graph_service.language.answer import CannotTell
-from graph_service.language.running import page_layout, recollection, records, relations, trails, viewpoints
+from graph_service.language.running import page_layout, recollection, records, relations, stated, trails, viewpoints
 from graph_service.language.running.inquiry import Ambiguous, Inquiry
 from graph_service.language.running.naming import aptness, is_a_known_kind, stored_labels
 from graph_service.language.running.predicates import NEAR_M, NEXT_TO_M, overhang
@@ -116,7 +116,7 @@ def degrees(inquiry: Inquiry, condition: p.Condition, things: list[Thing]) -> De
         case p.Coloured():
             return [colours.fit(thing, condition.colour) for thing in things]
         case p.Is() if things:
-            return relations.in_state(inquiry, condition.state, things)
+            return stated.in_state(inquiry, condition.state, things)
         case p.Within():
             return _within(inquiry, condition, things)
         case p.Related():
@@ -274,6 +274,8 @@ def _related(inquiry: Inquiry, condition: p.Related, things: list[Thing]) -> Deg
         return list(relations.between(things, anchors, others))
     if relation in _VAGUE:
         inquiry.note(f'"{relation.replace("_", " ").capitalize()}" is drawn at {_VAGUE[relation]:g} m.', 0.85)
+    if relation in ("with", "contains") and any(inquiry.labels.is_a(thing.label, "person") for thing in things):
+        inquiry.note("What someone holds, or who they are with, is not recorded. This goes by what they touch.", 0.6)
     inquiry.surroundings.measure(things, anchors, reach_m)
     rows = [relations.related(inquiry, relation, things, anchor) for anchor in anchors]
     result: Degrees = []

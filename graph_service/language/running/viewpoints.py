@@ -3,11 +3,24 @@
 import math
 from collections.abc import Sequence
 
+from graph_service.language import plan as p
 from graph_service.language.running.inquiry import Inquiry
 from graph_service.language.thing import XY, Thing, backwards, centroid, dot, heading, offset, unit
 
 ROOM_REACH_M = 6.0
 _BY_A_WALL_M = 0.8
+
+
+def matter_to(question: p.Question) -> bool:
+    """Whether its answer can depend on where the speaker stands or looks."""
+    return (
+        any(each.relation in ("left", "right", "front", "behind") for each in p.parts_of(question, p.Related))
+        or any(p.SPEAKER in each.ids for each in p.parts_of(question, p.Select))
+        or any(
+            each.by in ("leftness", "depth") or (each.by == "distance" and each.of is None)
+            for each in p.parts_of(question, p.Ranked)
+        )
+    )
 
 
 def walls_near(inquiry: Inquiry, things: Sequence[Thing]) -> list[Thing]:
