@@ -22,7 +22,7 @@ def soak(minutes: float) -> list[str]:
         with Database(deployment.settings) as database:
             World(story.WORLD, database).add_rules([story.RULE])
             World(story.WORLD, database).observe(story.rows_of(0))
-        traffic, jobs = Traffic(deployment.apis, pause_s=0.1 if minutes else 1), Jobs(deployment.settings)
+        traffic, jobs = Traffic(deployment.apis, pause_s=0.1 if minutes else 3), Jobs(deployment.settings)
         began = time.monotonic()
         try:
             with traffic:

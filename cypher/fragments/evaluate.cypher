@@ -8,7 +8,7 @@ UNWIND rule.clauses AS tests
 // The tests of the subject alone come first, as they are cheap, and one that passes settles the clause.
 WITH *, head([thing IN [subject] | head([doubt IN [own_doubt] | [check IN tests WHERE check.search_m IS NULL | [check, [CASE
   WHEN check.kind IN ['walk', 'width'] THEN
-    // include test_route if places
+    // include test_route if places_or_speeds
   ELSE
     // include own_test
 END]]]])]) AS own_results

@@ -1,7 +1,7 @@
 // rule, subject, own_doubt, test -> results: [value, measured, required, detail, party] for each other thing that the test bears on.
 // include probe if shapes
 WITH *, test.labels AS labels, CASE WHEN test.seconds IS NOT NULL THEN head([thing IN [subject] | head([doubt IN [own_doubt] |
-  // include speed if speeds
+  // include speed if places_or_speeds
 ])]) END AS own_speed
 WITH *, test.search_m + own_doubt[SLACK] + own_doubt[BULK] + coalesce(world.largest_uncertainty, 0.0) + test.usual_reach
   + test.top_speed * oldest_s
@@ -27,7 +27,7 @@ CALL (world, now_us, movers, rule, subject, own_doubt, own_speed, test, a, loose
       // include own_test
     ] | CASE WHEN result[VALUE] < least[VALUE] THEN result ELSE least END) AS selected,
     CASE WHEN test.seconds IS NOT NULL THEN
-      // include speed if speeds
+      // include speed if places_or_speeds
     END AS speed,
     any(key IN test.linked_by WHERE any(pair IN [[subject, party], [party, subject]] WHERE
       head([thing IN [pair[0]] | toStringOrNull(

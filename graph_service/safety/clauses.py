@@ -9,6 +9,7 @@ from graph_service.errors import BadInput
 MAX_CLAUSES = 64
 
 _EXCUSES = ("linked", "barrier")
+_OF_PLACE_OR_SPEED = ("speed", "inside", "outside", "height", "headroom", "walk", "width")
 _QUANTIFIED = ("within", "count", "below")
 
 
@@ -34,15 +35,12 @@ class Test:
 
     @property
     def needs(self) -> set[str]:
-        """The optional fragments of the evaluation that it uses."""
+        """The optional fragments of the evaluation that it uses. There are few sets, as Neo4j must plan each."""
         stated = {key for key, value in self.properties.items() if value is not None and value is not False}
-        own = {
-            "speeds": self.kind == "speed" or "seconds" in stated,
-            "places": self.kind in ("inside", "outside", "height", "headroom", "walk", "width"),
-            "shapes": self.kind == "count" or bool(stated & {"on_floor_plan", "side", "in_sight", "barrier_height"}),
-        }
-        conditions = self.others.conditions if self.others else ()
-        return {need for need, needed in own.items() if needed}.union(*(condition.needs for condition in conditions))
+        if self.kind == "count" or stated & {"on_floor_plan", "side", "in_sight", "barrier_height"}:
+            return {"places_or_speeds", "shapes"}
+        own = {"places_or_speeds"} if self.kind in _OF_PLACE_OR_SPEED or "seconds" in stated else set()
+        return own.union(*(condition.needs for condition in (self.others.conditions if self.others else ())))
 
     def as_exemption(self) -> "Test":
         return replace(self, negated=not self.negated, selects=True)
