@@ -42,8 +42,6 @@ class Dossier:
     tracks: dict[TrackKey, int] = field(default_factory=dict)
     """Its tracks in the writing session."""
     new_tracks: list[tuple[int, str, bool]] | None = None
-    written: dict[str, Any] | None = None
-    """The properties that this writer last gave its node."""
 
     @property
     def has_states(self) -> bool:

@@ -23,7 +23,6 @@ class NodeWriter:
         self._session = session
         self._new_entities: list[list[Any]] = []
         self._entities: list[list[Any]] = []
-        self._moves: list[list[Any]] = []
         self._states: list[list[Any]] = []
         self._open_states: list[list[Any]] = []
         self._labels: set[str] = set()
@@ -62,8 +61,6 @@ class NodeWriter:
             transaction.run("writes/open_states", world=world.name, rows=self._open_states)
         if self._entities:
             transaction.run("writes/entities", world=world.name, rows=self._entities)
-        if self._moves:
-            transaction.run("writes/moves", world=world.name, rows=self._moves)
         if self._new_entities:
             transaction.run("writes/new_entities", world=world.name, session=self._session, rows=self._new_entities)
         world.entity_count += len(self._new_entities)
@@ -72,18 +69,10 @@ class NodeWriter:
 
     def _set(self, dossier: Dossier, belief: Belief, own: dict[str, Any]) -> None:
         centre, last_seen_us, properties = self._placed(dossier, belief, own)
-        before, dossier.written = dossier.written, properties
         if dossier.is_new:
             self._new_entities.append([centre, last_seen_us, properties, dossier.new_tracks or []])
-        elif before is not None and self._is_held(before) and self._is_held(properties):
-            placing = {name: properties[name] for name in ("id", "status", "size", "rotation")}
-            self._moves.append([centre, last_seen_us, placing, _changes(before, properties)])
         else:
             self._entities.append([centre, last_seen_us, properties])
-
-    def _is_held(self, properties: dict[str, Any]) -> bool:
-        """Once it is not, saving the world may have marked its node lost."""
-        return "hold_us" in properties and self._world.holds(properties["seen_us"], properties["hold_us"])
 
     def _placed(
         self, dossier: Dossier, belief: Belief, own: dict[str, Any]
@@ -114,13 +103,6 @@ class NodeWriter:
             clashes = name in _BUILT_IN or name.startswith(ATTRIBUTE_PREFIX)
             properties[ATTRIBUTE_PREFIX + name if clashes else name] = value
         return belief.centre, belief.seen_us if belief.timed else None, properties
-
-
-def _changes(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
-    """None removes a property. Types are compared too, since True equals 1."""
-    return dict.fromkeys(before.keys() - now.keys()) | {
-        name: value for name, value in now.items() if (old := before.get(name)) != value or type(old) is not type(value)
-    }
 
 
 def _sighting_times(state: State) -> dict[str, Any]:
